@@ -1,0 +1,24 @@
+//! Bash, read without running it.
+//!
+//! There are two views of a command line. [`outline()`] is what is written: simple commands, their
+//! byte spans and how they are joined. [`walk()`] is what would happen: each program that may run,
+//! with its words expanded and its directory worked out, seen through wrappers and scripts.
+//!
+//! Neither runs any of the command, panics, or takes more than linear time. What they cannot
+//! follow they report as a [`Problem`].
+
+mod escapes;
+mod host;
+mod invocation;
+mod outline;
+mod problem;
+mod quote;
+mod syntax;
+mod word;
+
+pub use host::{FileKind, GitQuery, Host};
+pub use invocation::{Access, Gap, Input, Invocation, Output, Redirect, Remote, Walk};
+pub use outline::{Join, Nesting, Outline, Redirection, Simple, Token, outline};
+pub use problem::{Limit, MAX_BYTES, MAX_NESTING, Problem};
+pub use quote::quote;
+pub use word::{Source, Word};

@@ -1,0 +1,384 @@
+//! The simple commands of a line as they are written, and how each bears on its exit status.
+//!
+//! Nothing is expanded and nothing is looked up, so an outline costs one parse.
+
+use std::ops::Range;
+
+use super::Problem;
+use super::syntax::tree::{self, Chain, Command, Expansion, Gate, Kind, Part, Pipeline};
+use super::syntax;
+
+/// The result of [`outline`].
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Outline {
+    /// In the order they are written, each before the commands in its substitutions.
+    pub commands: Vec<Simple>,
+    /// Why some of the line is missing from `commands`.
+    pub problem: Option<Problem>,
+}
+
+/// A simple command: `NAME=value program argument > file`.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Simple {
+    /// Its bytes in the line, without the bodies of its heredocs.
+    pub span: Range<usize>,
+    /// The `NAME=value` words before the program.
+    pub assignments: Vec<Token>,
+    /// The program and its arguments. Empty for a bare assignment or redirection.
+    pub words: Vec<Token>,
+    /// Its own redirections.
+    pub redirects: Vec<Redirection>,
+    /// The operator before it.
+    pub before: Join,
+    /// The operator after it.
+    pub after: Join,
+    /// What it stands inside.
+    pub nesting: Nesting,
+    /// Whether its pipeline starts with `!`.
+    pub negated: bool,
+    /// If the line exits 0, this ran and exited 0. True of both in `a && b`, of neither in `a || b`.
+    pub proven_by_success: bool,
+    /// If this runs and fails, so does the line. False where a pipe, `;`, `||` or `&` hides its
+    /// status; `set -e` and `set -o pipefail` are allowed for.
+    pub fails_line: bool,
+}
+
+impl Simple {
+    /// The program's name without its folder, if it is written out.
+    pub fn program(&self) -> Option<&str> {
+        self.words.first().filter(|word| word.literal)?.text.rsplit('/').next()
+    }
+
+    /// The words after the program.
+    pub fn args(&self) -> &[Token] {
+        self.words.get(1..).unwrap_or_default()
+    }
+}
+
+/// A word as it is written.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Token {
+    /// Its bytes in the line, quotes included. Empty inside backticks that hold escapes.
+    pub span: Range<usize>,
+    /// Its text without quotes and escapes. Expansions stay as they are written.
+    pub text: String,
+    /// Whether it holds no `$` expansion or substitution.
+    pub literal: bool,
+    /// Whether any of it is quoted or escaped.
+    pub quoted: bool,
+}
+
+/// A redirection as it is written.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Redirection {
+    /// Its bytes in the line, without a heredoc's body.
+    pub span: Range<usize>,
+    /// The descriptor before the operator.
+    pub fd: Option<u32>,
+    /// `>`, `>>`, `>|`, `>&`, `&>`, `&>>`, `<`, `<&`, `<>`, `<<`, `<<-` or `<<<`.
+    pub operator: &'static str,
+    /// The file, descriptor, here-string or heredoc delimiter.
+    pub target: Token,
+    /// A heredoc's body.
+    pub body: Option<Token>,
+}
+
+/// What stands between two commands.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Join {
+    /// Nothing: the line, a substitution, or a part of an `if`, `case` or loop starts or ends.
+    Edge,
+    /// `;` or a newline.
+    Sequence,
+    /// `&&`.
+    And,
+    /// `||`.
+    Or,
+    /// `|` or `|&`.
+    Pipe,
+    /// `&`.
+    Background,
+}
+
+/// What a command stands inside. Where several apply, it is the last in this order.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Nesting {
+    /// Nothing.
+    Top,
+    /// `( )` or `{ }`.
+    Group,
+    /// An `if`, a `case` or a loop.
+    Control,
+    /// A function's definition.
+    Function,
+    /// A command or process substitution.
+    Substitution,
+}
+
+/// Lists the simple commands in `line`.
+pub fn outline(line: &str) -> Outline {
+    let script = syntax::parse(line, 0);
+    let mut builder = Builder { line, commands: Vec::new(), errexit: false, pipefail: false, may_have_left: false };
+    builder.list(&script.list, Position { proven: true, fails: true, tested: false, ..Position::inside(Nesting::Top) });
+    Outline { commands: builder.commands, problem: script.problem }
+}
+
+/// What a piece of the tree inherits from all that is around it.
+#[derive(Clone, Copy)]
+struct Position {
+    before: Join,
+    after: Join,
+    nesting: Nesting,
+    negated: bool,
+    proven: bool,
+    fails: bool,
+    /// Whether `set -e` cannot end the line from here.
+    tested: bool,
+}
+
+impl Position {
+    /// A place whose status says nothing about the line's.
+    fn inside(nesting: Nesting) -> Self {
+        let edge = Join::Edge;
+        Self { before: edge, after: edge, nesting, negated: false, proven: false, fails: false, tested: true }
+    }
+}
+
+struct Builder<'a> {
+    line: &'a str,
+    commands: Vec<Simple>,
+    errexit: bool,
+    pipefail: bool,
+    /// Whether an earlier `exit` or `exec` may have ended the line with status 0.
+    may_have_left: bool,
+}
+
+impl Builder<'_> {
+    fn list(&mut self, list: &[Chain], outer: Position) {
+        let mut before = outer.before;
+        for (index, chain) in list.iter().enumerate() {
+            let last = index + 1 == list.len();
+            let after = match (chain.background, last) {
+                (true, _) => Join::Background,
+                (false, true) => outer.after,
+                (false, false) => Join::Sequence,
+            };
+            let tested = outer.tested || chain.background;
+            let counts = last && !chain.background;
+            self.chain(&chain.pipelines, Position { before, after, tested, ..outer }, counts);
+            before = after;
+        }
+    }
+
+    /// `counts` says whether the chain's status is that of the list around it.
+    fn chain(&mut self, pipelines: &[Pipeline], outer: Position, counts: bool) {
+        let join = |pipeline: &Pipeline| match pipeline.gate {
+            Gate::Always => outer.before,
+            Gate::OnSuccess => Join::And,
+            Gate::OnFailure => Join::Or,
+        };
+        let last_or = pipelines.iter().rposition(|pipeline| pipeline.gate == Gate::OnFailure);
+        // `a || exit 1` is `a`, made fatal.
+        let fatal = last_or.is_some_and(|at| at + 1 == pipelines.len() && gives_up(&pipelines[at]));
+        let considered = &pipelines[..pipelines.len() - usize::from(fatal)];
+        let last_or = considered.iter().rposition(|pipeline| pipeline.gate == Gate::OnFailure);
+        for (index, pipeline) in pipelines.iter().enumerate() {
+            let next = pipelines.get(index + 1);
+            let tested = outer.tested || next.is_some() || pipeline.negated;
+            let stops = (self.errexit && !tested) || (fatal && !outer.tested);
+            let stops_here = stops && outer.nesting == Nesting::Top;
+            let reaches = |inherited: bool| !pipeline.negated && (stops_here || (inherited && (counts || stops)));
+            let position = Position {
+                before: join(pipeline),
+                after: next.map_or(outer.after, join),
+                negated: pipeline.negated,
+                proven: reaches(outer.proven) && index < considered.len() && last_or.is_none_or(|at| at < index),
+                fails: reaches(outer.fails) && last_or.is_none_or(|at| at <= index),
+                tested,
+                ..outer
+            };
+            self.pipeline(&pipeline.commands, position);
+        }
+    }
+
+    fn pipeline(&mut self, commands: &[Command], outer: Position) {
+        for (index, command) in commands.iter().enumerate() {
+            let mut position = outer;
+            if index > 0 {
+                position.before = Join::Pipe;
+            }
+            if index + 1 < commands.len() {
+                position.after = Join::Pipe;
+                position.proven &= self.pipefail;
+                position.fails &= self.pipefail;
+            }
+            self.command(command, position);
+        }
+    }
+
+    fn command(&mut self, command: &Command, position: Position) {
+        let group = Position { nesting: position.nesting.max(Nesting::Group), ..position };
+        let control = Position::inside(position.nesting.max(Nesting::Control));
+        match &command.kind {
+            Kind::Simple { assignments, words } => {
+                self.simple(command, assignments, words, position);
+                for assignment in assignments {
+                    self.substitutions(assignment.index.iter().flatten().chain(&assignment.value));
+                }
+                self.words(words);
+            }
+            Kind::Group(list) => self.list(list, group),
+            Kind::Subshell(list) => {
+                let options = (self.errexit, self.pipefail);
+                self.list(list, group);
+                (self.errexit, self.pipefail) = options;
+            }
+            Kind::If { branches, otherwise } => {
+                let lists = branches.iter().flat_map(|(condition, body)| [condition, body]);
+                lists.chain([otherwise]).for_each(|list| self.list(list, control));
+            }
+            Kind::While { condition, body, .. } => {
+                self.list(condition, control);
+                self.list(body, control);
+            }
+            Kind::For { words, body, .. } => {
+                self.words(words.iter().flatten());
+                self.list(body, control);
+            }
+            Kind::Case { subject, arms } => {
+                self.words([subject]);
+                for arm in arms {
+                    self.words(&arm.patterns);
+                    self.list(&arm.body, control);
+                }
+            }
+            Kind::Function { body, .. } => self.command(body, Position::inside(control.nesting.max(Nesting::Function))),
+            Kind::Test(words) => self.words(words),
+            Kind::Arithmetic(parts) => self.substitutions(parts),
+        }
+        for redirect in &command.redirects {
+            self.words([&redirect.target].into_iter().chain(redirect.body.as_ref().and_then(|body| body.get())));
+        }
+    }
+
+    fn simple(&mut self, command: &Command, assignments: &[tree::Assignment], words: &[tree::Word], at: Position) {
+        let token = |word: &tree::Word| self.token(String::new(), &word.parts, &word.span);
+        let assignment = |assignment: &tree::Assignment| {
+            let name = format!("{}{}=", assignment.name, if assignment.append { "+" } else { "" });
+            self.token(name, &assignment.value, &assignment.span)
+        };
+        let redirection = |redirect: &tree::Redirect| Redirection {
+            span: redirect.span.clone(),
+            fd: redirect.fd,
+            operator: redirect.operator,
+            target: token(&redirect.target),
+            body: redirect.body.as_ref().and_then(|body| body.get()).map(token),
+        };
+        let simple = Simple {
+            span: command.span.clone(),
+            assignments: assignments.iter().map(assignment).collect(),
+            words: words.iter().map(token).collect(),
+            redirects: command.redirects.iter().map(redirection).collect(),
+            before: at.before,
+            after: at.after,
+            nesting: at.nesting,
+            negated: at.negated,
+            proven_by_success: at.proven && !self.may_have_left,
+            fails_line: at.fails,
+        };
+        if at.nesting != Nesting::Substitution {
+            self.note_builtin(&simple);
+        }
+        self.commands.push(simple);
+    }
+
+    /// Follows the builtins that change what later statuses mean.
+    fn note_builtin(&mut self, simple: &Simple) {
+        let args = simple.args();
+        match simple.program() {
+            Some("exec") => self.may_have_left |= !args.is_empty(),
+            Some("exit") => {
+                let status = args.first().map(|status| status.text.as_str());
+                self.may_have_left |= !is_failure(status, simple.before == Join::Or);
+            }
+            Some("set") => {
+                // An option that may or may not have been set is taken as off.
+                let certain = simple.nesting <= Nesting::Group && simple.before != Join::Or;
+                let mut on = false;
+                for arg in args.iter().map(|arg| arg.text.as_str()).take_while(|&arg| arg != "--") {
+                    let is_flags = arg.starts_with(['-', '+']);
+                    if is_flags {
+                        on = certain && arg.starts_with('-');
+                    }
+                    if arg == "errexit" || (is_flags && arg.contains('e')) {
+                        self.errexit = on;
+                    } else if arg == "pipefail" {
+                        self.pipefail = on;
+                    }
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn token(&self, text: String, parts: &[Part], span: &Range<usize>) -> Token {
+        let mut token = Token { span: span.clone(), text, literal: true, quoted: false };
+        self.spell(parts, &mut token);
+        token
+    }
+
+    fn spell(&self, parts: &[Part], token: &mut Token) {
+        for part in parts {
+            token.quoted |= matches!(part, Part::Quoted(_) | Part::Double(_));
+            match part {
+                Part::Bare(text) | Part::Quoted(text) => token.text.push_str(text),
+                Part::Double(inner) => self.spell(inner, token),
+                Part::Expansion(_, span) => {
+                    token.literal = false;
+                    token.text.push_str(&self.line[span.clone()]);
+                }
+            }
+        }
+    }
+
+    fn words<'w>(&mut self, words: impl IntoIterator<Item = &'w tree::Word>) {
+        for word in words {
+            self.substitutions(&word.parts);
+        }
+    }
+
+    fn substitutions<'p>(&mut self, parts: impl IntoIterator<Item = &'p Part>) {
+        for part in parts {
+            match part {
+                Part::Bare(_) | Part::Quoted(_) => {}
+                Part::Double(inner) => self.substitutions(inner),
+                Part::Expansion(expansion, _) => self.expansion(expansion),
+            }
+        }
+    }
+
+    fn expansion(&mut self, expansion: &Expansion) {
+        match expansion {
+            Expansion::Command(tree::Script { list, .. }) | Expansion::Process { list, .. } => {
+                self.list(list, Position::inside(Nesting::Substitution));
+            }
+            Expansion::Parameter(tree::Parameter { index, operand, replacement, .. }) => {
+                self.substitutions(index.iter().flatten().chain(operand).chain(replacement));
+            }
+            Expansion::Arithmetic(parts) => self.substitutions(parts),
+            Expansion::Array(words) => self.words(words),
+        }
+    }
+}
+
+/// Whether `pipeline`, standing after `||`, ends the shell with a failure.
+fn gives_up(pipeline: &Pipeline) -> bool {
+    let [Command { kind: Kind::Simple { words, .. }, .. }] = &pipeline.commands[..] else { return false };
+    words.first().and_then(tree::Word::bare) == Some("exit")
+        && is_failure(words.get(1).map(|status| status.bare().unwrap_or_default()), true)
+}
+
+/// Whether `exit` with this argument certainly reports a failure.
+fn is_failure(status: Option<&str>, after_failure: bool) -> bool {
+    status.map_or(after_failure, |status| status.parse::<u8>().is_ok_and(|status| status != 0))
+}

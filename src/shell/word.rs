@@ -1,0 +1,149 @@
+//! Text after expansion, of which some stretches may not be known.
+//!
+//! An unknown stretch is one reserved character inside the text. It therefore survives
+//! concatenation, field splitting and a second trip through the parser (`eval`, `sh -c`),
+//! and whatever is known around it stays known.
+
+use std::fmt;
+
+/// Stands for text that cannot be worked out.
+pub(super) const UNKNOWN: char = '\u{FFFF}';
+/// Stands for a variable that nothing is known to set: any text, and quite possibly none.
+pub(super) const UNSET: char = '\u{FFFE}';
+/// Both kinds of unknown stretch, as a string pattern.
+pub(super) const HOLES: [char; 2] = [UNKNOWN, UNSET];
+
+/// A word keeps this many sources, so that appending in a loop stays linear.
+const MAX_SOURCES: usize = 32;
+
+/// Where some of a word's text came from.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub enum Source {
+    /// The value of this variable. Its length, or a test of whether it is set, does not count.
+    Variable(String),
+    /// What the invocation at this index printed or, for `read`, took in.
+    Output(usize),
+}
+
+/// An argument, a variable's value or a stream's content.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
+pub struct Word {
+    pub(super) text: String,
+    pub(super) pattern: Option<String>,
+    pub(super) sources: Vec<Source>,
+}
+
+impl Word {
+    /// A word of which nothing is known.
+    pub fn unknown() -> Self {
+        Self::from(UNKNOWN.to_string())
+    }
+
+    /// The text, if all of it is known. A [glob](Self::is_glob) gives its pattern, as in bash.
+    pub fn known(&self) -> Option<&str> {
+        (!self.text.contains(HOLES)).then_some(&self.text)
+    }
+
+    /// The text, with a Unicode noncharacter for each unknown stretch. It is fit for matching
+    /// flags and keywords, and `Word::from` turns any slice of it back into a word.
+    pub fn as_str(&self) -> &str {
+        &self.text
+    }
+
+    /// The text before the first unknown stretch; all of it when there is none.
+    pub fn prefix(&self) -> &str {
+        self.text.split(HOLES).next().unwrap_or_default()
+    }
+
+    /// The text after the last unknown stretch; all of it when there is none.
+    pub fn suffix(&self) -> &str {
+        self.text.rsplit(HOLES).next().unwrap_or_default()
+    }
+
+    /// What the word is if its unset variables are empty: `/usr` for `$PREFIX/usr`.
+    /// `None` if it has no such variable.
+    pub fn if_unset(&self) -> Option<Self> {
+        self.text.contains(UNSET).then(|| Self {
+            pattern: self.pattern.as_ref().map(|pattern| pattern.replace(UNSET, "")),
+            ..self.with_text(self.text.replace(UNSET, ""))
+        })
+    }
+
+    /// Whether this is a pattern that was not replaced by file names: nothing matches it now,
+    /// or there was no way to look.
+    pub fn is_glob(&self) -> bool {
+        self.pattern.as_ref() == Some(&self.text)
+    }
+
+    /// The pattern that this word is, or that it matched: `./*` for each file of `rm ./*`.
+    pub fn pattern(&self) -> Option<&str> {
+        self.pattern.as_deref()
+    }
+
+    /// The variables and commands that the text came from, through any assignments on the way.
+    pub fn sources(&self) -> &[Source] {
+        &self.sources
+    }
+
+    /// Other text from the same sources, such as the value cut out of `--file=value`.
+    pub fn with_text(&self, text: impl Into<String>) -> Self {
+        let text = text.into();
+        let pattern = (self.is_glob() && text.contains(['*', '?', '['])).then(|| text.clone());
+        Self { text, pattern, sources: self.sources.clone() }
+    }
+
+    pub(super) fn append(&mut self, other: &Self) {
+        self.text.push_str(&other.text);
+        self.add_sources(&other.sources);
+    }
+
+    pub(super) fn add_sources(&mut self, sources: &[Source]) {
+        for source in sources {
+            if self.sources.len() < MAX_SOURCES && !self.sources.contains(source) {
+                self.sources.push(source.clone());
+            }
+        }
+    }
+
+    pub(super) fn join(words: &[Self], separator: &str) -> Self {
+        let mut joined = Self::default();
+        for (index, word) in words.iter().enumerate() {
+            if index > 0 {
+                joined.text.push_str(separator);
+            }
+            joined.append(word);
+        }
+        joined
+    }
+}
+
+impl From<String> for Word {
+    fn from(text: String) -> Self {
+        Self { text, ..Self::default() }
+    }
+}
+
+impl From<&str> for Word {
+    fn from(text: &str) -> Self {
+        text.to_owned().into()
+    }
+}
+
+impl PartialEq<str> for Word {
+    fn eq(&self, other: &str) -> bool {
+        self.text == other
+    }
+}
+
+impl PartialEq<&str> for Word {
+    fn eq(&self, other: &&str) -> bool {
+        self.text == *other
+    }
+}
+
+/// Shows each unknown stretch as `…`.
+impl fmt::Display for Word {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.text.replace(HOLES, "…"))
+    }
+}
