@@ -1,1 +1,2 @@
 //! hookwright.
+pub mod shell;

@@ -5,8 +5,8 @@
 use std::ops::Range;
 
 use super::Problem;
-use super::syntax::tree::{self, Chain, Command, Expansion, Gate, Kind, Part, Pipeline};
 use super::syntax;
+use super::syntax::tree::{self, Chain, Command, Expansion, Gate, Kind, Part, Pipeline};
 
 /// The result of [`outline`].
 #[derive(Debug, Clone, Default, PartialEq, Eq)]

@@ -53,17 +53,37 @@ pub struct Command {
 
 #[derive(Debug)]
 pub enum Kind {
-    Simple { assignments: Vec<Assignment>, words: Vec<Word> },
+    Simple {
+        assignments: Vec<Assignment>,
+        words: Vec<Word>,
+    },
     Subshell(List),
     Group(List),
     /// Each branch is a condition and a body.
-    If { branches: Vec<(List, List)>, otherwise: List },
+    If {
+        branches: Vec<(List, List)>,
+        otherwise: List,
+    },
     /// `while`, `until` and `for ((...))`.
-    While { until: bool, condition: List, body: List },
+    While {
+        until: bool,
+        condition: List,
+        body: List,
+    },
     /// `for` and `select`. Without `in`, there are no words.
-    For { name: String, words: Option<Vec<Word>>, body: List },
-    Case { subject: Word, arms: Vec<Arm> },
-    Function { name: String, body: Rc<Command> },
+    For {
+        name: String,
+        words: Option<Vec<Word>>,
+        body: List,
+    },
+    Case {
+        subject: Word,
+        arms: Vec<Arm>,
+    },
+    Function {
+        name: String,
+        body: Rc<Command>,
+    },
     /// `[[ ... ]]`, with its operators as words.
     Test(Vec<Word>),
     /// `(( ... ))`.
@@ -132,7 +152,10 @@ pub enum Expansion {
     /// `$(...)` or backticks.
     Command(Script),
     /// `<(...)`, or with `writes`, `>(...)`.
-    Process { writes: bool, list: List },
+    Process {
+        writes: bool,
+        list: List,
+    },
     Arithmetic(Vec<Part>),
     /// The `(...)` of an array assignment.
     Array(Vec<Word>),

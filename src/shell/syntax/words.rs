@@ -41,8 +41,7 @@ impl Context {
             Self::Heredoc => memchr::memchr3(b'$', b'`', b'\\', text),
             Self::Double => text.iter().position(|byte| matches!(byte, b'$' | b'`' | b'\\' | b'"')),
             _ => text.iter().position(|&byte| {
-                is_metacharacter(byte)
-                    || matches!(byte, b'$' | b'`' | b'\\' | b'"' | b'\'' | b'}' | b'/' | b'[' | b']')
+                is_metacharacter(byte) || matches!(byte, b'$' | b'`' | b'\\' | b'"' | b'\'' | b'}' | b'/' | b'[' | b']')
             }),
         };
         end.unwrap_or(text.len())
