@@ -1,2 +1,3 @@
 //! hookwright.
 pub mod shell;
+pub mod secrets;

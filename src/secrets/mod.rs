@@ -1,0 +1,27 @@
+//! Finding credentials in text, and hiding them.
+//!
+//! One pass over the text yields *candidates*: spans that sit where a credential would, or have the shape of one.
+//! The two users of that pass err in opposite directions. [`scan`] stops an agent's work, so it keeps only the
+//! candidates whose value looks real. [`redact`] guards what is stored, so it hides them all.
+//!
+//! Nothing here compiles a pattern or touches the file system, and all of it is linear in the text.
+
+mod arguments;
+mod assignment;
+mod candidates;
+mod files;
+mod formats;
+mod names;
+mod private_key;
+mod realism;
+mod redact;
+mod samples;
+mod scan;
+mod shape;
+mod url;
+
+pub use files::{is_env_file, is_lock_file, is_secret_file};
+pub use names::is_secret_variable;
+pub use redact::{REDACTED, redact};
+pub use samples::{Sample, samples};
+pub use scan::{ALLOW_MARKER, Secret, scan};
