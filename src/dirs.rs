@@ -1,0 +1,60 @@
+//! Where hookwright keeps its files: the XDG folders, on macOS too.
+
+use std::env;
+use std::path::{Path, PathBuf};
+
+/// Stands in for a folder that the environment does not name. Nothing can be read or made under it, so storage
+/// fails the way it does on a read-only disk, and no caller needs a second case.
+const NOWHERE: &str = "/dev/null";
+
+/// The user's folders. None of them need exist yet.
+#[derive(Debug, Clone)]
+pub struct Dirs {
+    /// `$HOME`, as given. The password database is never consulted.
+    pub home: Option<PathBuf>,
+    /// Settings.
+    pub config: PathBuf,
+    /// What should last: lessons, snapshots, archives and trust.
+    pub data: PathBuf,
+    /// What may be pruned: sessions, traces and faults.
+    pub state: PathBuf,
+}
+
+impl Dirs {
+    /// Reads `HOME` and the `XDG_*_HOME` variables. Relative values are ignored, as the XDG specification asks.
+    pub fn from_env() -> Self {
+        let home = absolute_var("HOME");
+        let base = home.as_deref().unwrap_or(Path::new(NOWHERE));
+        let ours = |name, default| absolute_var(name).unwrap_or_else(|| base.join(default)).join("hookwright");
+        Self {
+            config: ours("XDG_CONFIG_HOME", ".config"),
+            data: ours("XDG_DATA_HOME", ".local/share"),
+            state: ours("XDG_STATE_HOME", ".local/state"),
+            home,
+        }
+    }
+
+    /// Whether there is any place to store things.
+    pub fn can_store(&self) -> bool {
+        !self.data.starts_with(NOWHERE) && !self.state.starts_with(NOWHERE)
+    }
+
+    /// The user's settings file.
+    pub fn settings_file(&self) -> PathBuf {
+        self.config.join("config.toml")
+    }
+
+    /// Replaces a leading `~` with the home folder.
+    pub fn expand_tilde(&self, path: impl AsRef<Path>) -> PathBuf {
+        let path = path.as_ref();
+        match (&self.home, path.strip_prefix("~")) {
+            (Some(home), Ok(rest)) => home.join(rest),
+            _ => path.to_owned(),
+        }
+    }
+}
+
+/// The value of an environment variable, if it is an absolute path.
+pub fn absolute_var(name: &str) -> Option<PathBuf> {
+    env::var_os(name).map(PathBuf::from).filter(|path| path.is_absolute())
+}

@@ -1,0 +1,107 @@
+//! Working out which file a path means.
+
+use std::fs;
+use std::path::{Component, Path, PathBuf};
+
+/// Linux gives up on a path after this many symbolic links.
+const MAX_LINKS: u32 = 40;
+
+/// Removes `.` and `..` without looking at the disk.
+pub fn normalize(path: &Path) -> PathBuf {
+    let mut clean = PathBuf::new();
+    for part in path.components() {
+        match part {
+            Component::CurDir => {}
+            Component::ParentDir if clean.file_name().is_some() => drop(clean.pop()),
+            Component::ParentDir if clean.has_root() => {}
+            other => clean.push(other),
+        }
+    }
+    clean
+}
+
+/// The file that opening the absolute `path` would reach or create. Every symbolic link is followed, dangling ones
+/// too, and the part that does not exist is kept as written.
+pub fn resolve(path: &Path) -> PathBuf {
+    let (mut resolved, mut links) = (PathBuf::new(), 0);
+    follow(path, &mut resolved, &mut links);
+    resolved
+}
+
+/// Like [`resolve`], but a link in last place is left alone: the entry that `rm` or `mv` would act on.
+pub fn resolve_parent(path: &Path) -> PathBuf {
+    match (path.parent(), path.file_name()) {
+        (Some(parent), Some(name)) => resolve(parent).join(name),
+        _ => resolve(path),
+    }
+}
+
+fn follow(path: &Path, resolved: &mut PathBuf, links: &mut u32) {
+    for part in path.components() {
+        match part {
+            Component::CurDir => {}
+            Component::ParentDir => drop(resolved.pop()),
+            Component::RootDir | Component::Prefix(_) => resolved.push(part),
+            Component::Normal(name) => {
+                resolved.push(name);
+                if *links < MAX_LINKS
+                    && let Ok(target) = fs::read_link(&resolved)
+                {
+                    *links += 1;
+                    resolved.pop();
+                    follow(&target, resolved, links);
+                }
+            }
+        }
+    }
+}
+
+/// Turns an id from outside into one file name. Ordinary ids are unchanged; any other is made harmless and given a
+/// hash, so that no id leaves its folder and no two share a file.
+pub fn file_name_for(id: &str) -> String {
+    const MAX_LEN: usize = 120;
+    let plain = |c: char| c.is_ascii_alphanumeric() || matches!(c, '-' | '_' | '.');
+    if !id.is_empty() && id.len() <= MAX_LEN && !id.starts_with(['.', '-']) && id.chars().all(plain) {
+        return id.to_owned();
+    }
+    let readable: String = id.chars().take(40).map(|c| if c.is_ascii_alphanumeric() { c } else { '_' }).collect();
+    format!("{readable}_{:016x}", xxhash_rust::xxh3::xxh3_64(id.as_bytes()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use std::os::unix::fs::symlink;
+
+    #[test]
+    fn normalizes_without_the_disk() {
+        for (given, clean) in [("/a/./b/../c", "/a/c"), ("/../a", "/a"), ("../../a", "../../a"), ("a/../..", "..")] {
+            assert_eq!(normalize(Path::new(given)), Path::new(clean));
+        }
+    }
+
+    #[test]
+    fn follows_links_before_dots_and_keeps_what_is_missing() {
+        let temp = tempfile::tempdir().unwrap();
+        let root = temp.path().canonicalize().unwrap();
+        fs::create_dir_all(root.join("a/b")).unwrap();
+        symlink("a/b", root.join("link")).unwrap();
+        symlink(root.join("gone"), root.join("dangling")).unwrap();
+        symlink("loop", root.join("loop")).unwrap();
+        assert_eq!(resolve(&root.join("link/../new/file")), root.join("a/new/file"));
+        assert_eq!(resolve(&root.join("dangling")), root.join("gone"));
+        assert_eq!(resolve_parent(&root.join("link")), root.join("link"));
+        assert_eq!(resolve(&root.join("loop")), root.join("loop"));
+    }
+
+    #[test]
+    fn an_id_is_one_distinct_file_name() {
+        assert_eq!(file_name_for("run-0a1b2c3d"), "run-0a1b2c3d");
+        let names = ["../x", ".._x", "..", "", "/", "a\0b", "a/b", "a_b", &"x".repeat(999)].map(file_name_for);
+        for name in &names {
+            assert_eq!(Path::new(name).file_name().unwrap().to_str().unwrap(), name);
+            assert!(name.len() <= 120 && !name.contains('\0'));
+            assert_eq!(names.iter().filter(|other| *other == name).count(), 1);
+        }
+    }
+}

@@ -1,0 +1,223 @@
+//! Child processes under a deadline.
+//!
+//! A child leads its own process group, so that ending it also ends whatever it started. It never inherits our
+//! standard streams: stdout is the reply to the agent.
+
+use std::fs::File;
+use std::io::{self, ErrorKind, Read, Seek, Write};
+use std::os::fd::{AsRawFd, OwnedFd};
+use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::process::{Child, Command, Stdio};
+use std::sync::atomic::{AtomicI32, Ordering};
+use std::time::{Duration, Instant};
+
+/// How often to check for a child that has gone while something that it started keeps its pipes open.
+const EXIT_CHECK: Duration = Duration::from_millis(50);
+
+/// The group of the child now running, or 0.
+static RUNNING: AtomicI32 = AtomicI32::new(0);
+
+/// How to run a child.
+#[derive(Debug, Clone, Copy)]
+pub struct Options<'a> {
+    /// When to end the child's process group.
+    pub timeout: Duration,
+    /// Its standard input.
+    pub input: &'a [u8],
+    /// Send stderr to stdout, in the order written.
+    pub merge_output: bool,
+    /// Of a longer stream, only this much is kept: half from its start and half from its end.
+    pub max_output: usize,
+}
+
+impl Options<'_> {
+    /// No input, separate streams, and up to 64 MiB of each.
+    pub fn within(timeout: Duration) -> Self {
+        Self { timeout, input: &[], merge_output: false, max_output: 64 << 20 }
+    }
+}
+
+/// How a child ended, and what it wrote.
+#[derive(Debug)]
+pub struct Finished {
+    /// The exit status as a shell reports it, or `None` if the deadline ended the child.
+    pub code: Option<i32>,
+    pub stdout: Vec<u8>,
+    pub stderr: Vec<u8>,
+    /// Whether the middle of a stream was dropped.
+    pub clipped: bool,
+}
+
+impl Finished {
+    /// Whether the child exited with status 0.
+    pub fn succeeded(&self) -> bool {
+        self.code == Some(0)
+    }
+}
+
+/// Runs `command` to its end or its deadline. An error means that it could not be started or read.
+pub fn run(mut command: Command, options: Options<'_>) -> io::Result<Finished> {
+    let deadline = Instant::now() + options.timeout;
+    let (out, out_end) = io::pipe()?;
+    let (err, err_end) = io::pipe()?;
+    let err_end = if options.merge_output {
+        drop(err_end);
+        out_end.try_clone()?
+    } else {
+        err_end
+    };
+    let mut child = command.process_group(0).stdin(input(options.input)?).stdout(out_end).stderr(err_end).spawn()?;
+    // The command holds the writing ends, and the pipes cannot close until it lets them go.
+    drop(command);
+    RUNNING.store(child.id() as i32, Ordering::SeqCst);
+    let mut streams = [out, err].map(|pipe| Stream::new(pipe.into(), options.max_output));
+    let code = supervise(&mut child, &mut streams, deadline);
+    if !matches!(code, Ok(Some(_))) {
+        end_running_child();
+        let _ = child.wait();
+    }
+    RUNNING.store(0, Ordering::SeqCst);
+    let clipped = streams.iter().any(|stream| stream.seen > stream.max);
+    let [stdout, stderr] = streams.map(Stream::finish);
+    Ok(Finished { code: code?, stdout, stderr, clipped })
+}
+
+/// Kills the process group of the child now running, if there is one. Safe to call from a signal handler.
+pub fn end_running_child() {
+    let group = RUNNING.load(Ordering::SeqCst);
+    if group > 0 {
+        // SAFETY: `kill` takes no pointers, and the group is one that we started.
+        unsafe { libc::kill(-group, libc::SIGKILL) };
+    }
+}
+
+/// Waits until one of `fds` can be read or `timeout` passes, and says which can. Negative descriptors are skipped.
+pub fn readable<const N: usize>(fds: [i32; N], timeout: Duration) -> io::Result<[bool; N]> {
+    let mut polled = fds.map(|fd| libc::pollfd { fd, events: libc::POLLIN, revents: 0 });
+    let milliseconds = i32::try_from(timeout.as_millis()).unwrap_or(i32::MAX);
+    // SAFETY: the pointer and the count describe `polled`, which outlives the call.
+    if unsafe { libc::poll(polled.as_mut_ptr(), N as libc::nfds_t, milliseconds) } < 0 {
+        let error = io::Error::last_os_error();
+        if error.kind() != ErrorKind::Interrupted {
+            return Err(error);
+        }
+    }
+    Ok(polled.map(|fd| fd.revents != 0))
+}
+
+/// Input goes through an unnamed file, which a child that never reads cannot make us wait on.
+fn input(bytes: &[u8]) -> io::Result<Stdio> {
+    if bytes.is_empty() {
+        return Ok(Stdio::null());
+    }
+    let mut file = tempfile::tempfile()?;
+    file.write_all(bytes)?;
+    file.rewind()?;
+    Ok(file.into())
+}
+
+fn supervise(child: &mut Child, streams: &mut [Stream; 2], deadline: Instant) -> io::Result<Option<i32>> {
+    let mut pause = Duration::from_micros(20);
+    while let Some(left) = deadline.checked_duration_since(Instant::now()) {
+        if streams.iter().any(|stream| stream.pipe.is_some()) {
+            read_some(streams, left.min(EXIT_CHECK))?;
+        } else {
+            // The pipes close a moment before the exit can be seen.
+            std::thread::sleep(pause.min(left));
+            pause = (pause * 2).min(EXIT_CHECK);
+        }
+        if let Some(status) = child.try_wait()? {
+            let grace = Instant::now() + EXIT_CHECK;
+            while read_some(streams, Duration::ZERO)? && Instant::now() < grace {}
+            return Ok(status.code().or(status.signal().map(|signal| 128 + signal)));
+        }
+    }
+    Ok(None)
+}
+
+/// Reads what is ready within `timeout`, and says whether anything was.
+fn read_some(streams: &mut [Stream; 2], timeout: Duration) -> io::Result<bool> {
+    let fds = streams.each_ref().map(|stream| stream.pipe.as_ref().map_or(-1, AsRawFd::as_raw_fd));
+    let ready = readable(fds, timeout)?;
+    for (stream, _) in streams.iter_mut().zip(ready).filter(|(_, ready)| *ready) {
+        stream.read()?;
+    }
+    Ok(ready.contains(&true))
+}
+
+/// One output pipe, and the start and end of what came through it.
+struct Stream {
+    pipe: Option<File>,
+    kept: Vec<u8>,
+    seen: usize,
+    max: usize,
+}
+
+impl Stream {
+    fn new(pipe: OwnedFd, max: usize) -> Self {
+        Self { pipe: Some(pipe.into()), kept: Vec::new(), seen: 0, max }
+    }
+
+    fn read(&mut self) -> io::Result<()> {
+        let Some(pipe) = &mut self.pipe else { return Ok(()) };
+        let mut chunk = [0; 16 << 10];
+        let count = pipe.read(&mut chunk)?;
+        if count == 0 {
+            self.pipe = None;
+        }
+        self.kept.extend_from_slice(&chunk[..count]);
+        self.seen += count;
+        // Dropping in batches keeps the copying linear.
+        if self.kept.len() > self.max.saturating_add(self.max / 2) {
+            self.drop_middle();
+        }
+        Ok(())
+    }
+
+    fn drop_middle(&mut self) {
+        let excess = self.kept.len().saturating_sub(self.max);
+        if excess > 0 {
+            self.kept.drain(self.max / 2..self.max / 2 + excess);
+        }
+    }
+
+    fn finish(mut self) -> Vec<u8> {
+        self.drop_middle();
+        self.kept
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const LONG: Duration = Duration::from_secs(60);
+
+    fn sh(script: &str, options: Options<'_>) -> Finished {
+        let mut command = Command::new("sh");
+        command.args(["-c", script]);
+        run(command, options).unwrap()
+    }
+
+    #[test]
+    fn passes_input_and_merges_output_in_order() {
+        let done = sh(
+            "cat; echo b >&2; echo c; exit 3",
+            Options { input: b"a\n", merge_output: true, ..Options::within(LONG) },
+        );
+        assert_eq!((done.code, done.stdout.as_slice()), (Some(3), &b"a\nb\nc\n"[..]));
+    }
+
+    #[test]
+    fn keeps_both_ends_of_long_output() {
+        let done = sh("seq 1 100000", Options { max_output: 14, ..Options::within(LONG) });
+        assert_eq!((done.clipped, done.stdout.as_slice()), (true, &b"1\n2\n3\n4100000\n"[..]));
+    }
+
+    #[test]
+    fn a_background_process_does_not_hold_the_result() {
+        let done = sh("sleep 5 & echo $!", Options::within(LONG));
+        let pid = String::from_utf8(done.stdout).unwrap();
+        assert!(sh(&format!("kill {pid}"), Options::within(LONG)).succeeded(), "it should still have been running");
+    }
+}

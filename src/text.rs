@@ -1,0 +1,116 @@
+//! Small operations on text that came from outside.
+
+use std::borrow::Cow;
+
+/// Decodes a file as editors save them: UTF-8 with or without a byte-order mark, or UTF-16 with one. Bytes that fit
+/// neither become U+FFFD. Line ends are left as they are.
+pub fn decode(mut bytes: Vec<u8>) -> String {
+    let utf16 = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
+        String::from_utf16_lossy(&rest.as_chunks().0.iter().copied().map(unit).collect::<Vec<_>>())
+    };
+    match bytes.as_slice() {
+        [0xFF, 0xFE, rest @ ..] => return utf16(rest, u16::from_le_bytes),
+        [0xFE, 0xFF, rest @ ..] => return utf16(rest, u16::from_be_bytes),
+        [0xEF, 0xBB, 0xBF, ..] => drop(bytes.drain(..3)),
+        _ => {}
+    }
+    String::from_utf8(bytes).unwrap_or_else(|invalid| String::from_utf8_lossy(invalid.as_bytes()).into_owned())
+}
+
+/// The longest start of `text` that fits in `max` bytes.
+pub fn head(text: &str, max: usize) -> &str {
+    &text[..text.floor_char_boundary(max)]
+}
+
+/// The longest end of `text` that fits in `max` bytes.
+pub fn tail(text: &str, max: usize) -> &str {
+    &text[text.ceil_char_boundary(text.len().saturating_sub(max))..]
+}
+
+/// `text` in at most `max` bytes, ending in `...` if something was cut.
+pub fn clip(text: &str, max: usize) -> Cow<'_, str> {
+    if text.len() <= max { text.into() } else { format!("{}...", head(text, max.saturating_sub(3))).into() }
+}
+
+/// `text` in about `max` bytes, cut in the middle: output says most at its two ends.
+pub fn clip_middle(text: &str, max: usize) -> Cow<'_, str> {
+    if text.len() <= max {
+        text.into()
+    } else {
+        format!("{}\n...\n{}", head(text, max / 2), tail(text, max / 2)).into()
+    }
+}
+
+/// `text` on one line, with every character that a terminal would act on written as an escape.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    let acts = |c: char| c.is_control() || matches!(c, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}');
+    if !text.contains(acts) {
+        return text.into();
+    }
+    let mut shown = String::with_capacity(text.len() + 8);
+    for c in text.chars() {
+        if acts(c) { shown.extend(c.escape_default()) } else { shown.push(c) }
+    }
+    shown.into()
+}
+
+/// `text` without its colour, cursor and hyperlink escape sequences.
+pub fn strip_ansi(text: &str) -> Cow<'_, str> {
+    let mut pieces = text.split('\x1b');
+    let mut plain = Cow::from(pieces.next().unwrap_or_default());
+    for piece in pieces {
+        let after = |rest: &str, last: fn(char) -> bool| rest.find(last).map_or(piece.len(), |at| at + 2);
+        let start = match piece.as_bytes() {
+            [b'[', ..] => after(&piece[1..], |c| ('@'..='~').contains(&c)),
+            [b']', ..] => after(&piece[1..], |c| c == '\x07'),
+            [b'(' | b')', set, ..] if set.is_ascii() => 2,
+            [b'0'..=b'~', ..] => 1,
+            _ => 0,
+        };
+        plain.to_mut().push_str(&piece[start..]);
+    }
+    plain
+}
+
+/// The known word that `typed` was probably meant to be.
+pub fn suggest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let typed = typed.to_lowercase();
+    let scored = known.into_iter().map(|word| (strsim::normalized_damerau_levenshtein(&typed, word), word));
+    scored.filter(|(score, _)| *score >= 0.6).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, word)| word)
+}
+
+/// `count` and its noun, such as "1 file" or "3 files".
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn decodes_what_editors_save() {
+        for bytes in [&b"\xEF\xBB\xBF\xC3\xA9"[..], b"\xFF\xFE\xE9\0", b"\xFE\xFF\0\xE9", b"\xC3\xA9"] {
+            assert_eq!(decode(bytes.to_vec()), "é");
+        }
+        assert_eq!(decode(b"a\xE9".to_vec()), "a\u{FFFD}");
+    }
+
+    #[test]
+    fn cuts_between_characters() {
+        assert_eq!(clip("éééé", 6), "é...");
+        assert_eq!(clip_middle("éééééé", 6), "é\n...\né");
+    }
+
+    #[test]
+    fn escapes_do_not_reach_the_terminal() {
+        assert_eq!(printable("a\x1b[2J\nb\u{202E}"), "a\\u{1b}[2J\\nb\\u{202e}");
+        assert_eq!(strip_ansi("\x1b[1;31mred\x1b(B\x1b[m \x1b]8;;file:///a\x1b\\link\x1b]8;;\x07!"), "red link!");
+    }
+
+    #[test]
+    fn suggests_only_near_words() {
+        assert_eq!(suggest("Presett", ["mode", "preset"]), Some("preset"));
+        assert_eq!(suggest("colour", ["mode", "preset"]), None);
+    }
+}
