@@ -1,0 +1,196 @@
+//! Settings: built-in defaults, then the user's file, then the project's.
+//!
+//! Loading never fails. A file that cannot be used is left out and reported as a [`Problem`], so a typing mistake
+//! never switches protection off.
+
+mod keys;
+pub mod notices;
+mod rule_levels;
+mod settings;
+pub mod trust;
+mod untrusted;
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+use toml::{Table, Value};
+
+pub use keys::schema;
+pub use settings::{Level, Mode, Preset, Settings};
+
+use crate::dirs::Dirs;
+use crate::workspace::Workspace;
+use crate::{files, text};
+
+/// The project's settings file, at its root.
+pub const PROJECT_FILE: &str = ".hookwright.toml";
+
+/// The settings in force, and how they came about.
+#[derive(Debug, Default)]
+pub struct Loaded {
+    pub settings: Settings,
+    /// The files that were used, lowest first.
+    pub layers: Vec<Layer>,
+    pub problems: Vec<Problem>,
+}
+
+/// One settings file.
+#[derive(Debug)]
+pub struct Layer {
+    pub file: PathBuf,
+    pub source: Source,
+    /// What it contributes. For an untrusted file, that is less than it says.
+    pub table: Table,
+    /// Whether part of it is waiting for trust.
+    pub held_back: bool,
+    text: String,
+}
+
+/// Whose a settings file is.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Source {
+    User,
+    Project,
+    UntrustedProject,
+}
+
+/// Something wrong in a settings file.
+#[derive(Debug, Clone, Serialize)]
+pub struct Problem {
+    pub file: PathBuf,
+    pub line: Option<usize>,
+    pub message: String,
+    /// The whole file is ignored, rather than one key.
+    pub fatal: bool,
+}
+
+impl fmt::Display for Problem {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let line = self.line.map(|line| format!(", line {line}")).unwrap_or_default();
+        let shown = format!("{}{line}: {}", self.file.display(), text::clip(&self.message, 300));
+        formatter.write_str(&text::printable(&crate::secrets::redact(&shown)))
+    }
+}
+
+impl Loaded {
+    /// Whether the project has a settings file that the user has trusted as it now stands.
+    pub fn project_trusted(&self) -> bool {
+        self.layers.iter().any(|layer| layer.source == Source::Project)
+    }
+
+    /// The highest file that sets the dotted `key`.
+    pub fn origin(&self, key: &str) -> Option<&Layer> {
+        self.layers.iter().rev().find(|layer| lookup(&layer.table, key).is_some())
+    }
+}
+
+/// Reads the settings for a project.
+pub fn load(dirs: &Dirs, workspace: &Workspace) -> Loaded {
+    let mut loaded = Loaded::default();
+    let mut floors = Default::default();
+    let mut alone = Settings::default();
+    for (file, source) in [(dirs.settings_file(), Source::User), (workspace.root.join(PROJECT_FILE), Source::Project)] {
+        let Some((mut layer, settings)) = read_layer(file, source, &mut loaded.problems) else { continue };
+        if source == Source::Project && !trust::is_trusted(dirs, workspace, trust::SETTINGS, layer.text.as_bytes()) {
+            let kept = untrusted::tightening_part(&layer.table);
+            layer.table.remove("rules");
+            layer.held_back = kept != layer.table || settings.rules.values().any(|level| *level < Level::Deny);
+            (layer.table, layer.source, floors) = (kept, Source::UntrustedProject, settings.rules);
+        } else {
+            // With one spelling of each id, the project's level replaces the user's.
+            if let Ok(levels @ Value::Table(_)) = Value::try_from(&settings.rules) {
+                layer.table.insert("rules".to_owned(), levels);
+            }
+            alone = settings;
+        }
+        loaded.layers.push(layer);
+    }
+    loaded.settings = match loaded.layers.as_slice() {
+        [] | [Layer { source: Source::User | Source::Project, .. }] => alone,
+        layers => combine(layers, &mut loaded.problems).unwrap_or(alone),
+    };
+    loaded.settings.rule_floors = floors;
+    loaded
+}
+
+/// Checks that `text` would load as a settings file, and gives what is wrong with it.
+pub fn problems_in(file: &Path, text: &str) -> Vec<Problem> {
+    let mut problems = Vec::new();
+    parse(file, text, &mut problems);
+    problems
+}
+
+fn read_layer(file: PathBuf, source: Source, problems: &mut Vec<Problem>) -> Option<(Layer, Settings)> {
+    let text = match files::read_text(&file) {
+        Ok(text) => text?,
+        Err(error) => {
+            problems.push(Problem { file, line: None, message: error.to_string(), fatal: true });
+            return None;
+        }
+    };
+    let (table, settings) = parse(&file, &text, problems)?;
+    Some((Layer { file, source, table, held_back: false, text }, settings))
+}
+
+fn parse(file: &Path, text: &str, problems: &mut Vec<Problem>) -> Option<(Table, Settings)> {
+    let mut unknown = Vec::new();
+    let parsed = toml::de::DeTable::parse(text).and_then(|document| {
+        let reader = || toml::de::Deserializer::from(document.clone());
+        let settings: Settings = serde_ignored::deserialize(reader(), |path| unknown.push(keys::dotted(&path)))?;
+        Ok((serde::Deserialize::deserialize(reader())?, settings))
+    });
+    let mut report = |offset: Option<usize>, message, fatal| {
+        let line = offset.map(|offset| 1 + text::head(text, offset).matches('\n').count());
+        problems.push(Problem { file: file.to_owned(), line, message, fatal });
+    };
+    for key in unknown.iter().take(keys::MAX_REPORTED) {
+        report(keys::offset_of(text, key), keys::unknown(key), false);
+    }
+    parsed.map_err(|error| report(error.span().map(|span| span.start), error.message().trim().to_owned(), true)).ok()
+}
+
+fn combine(layers: &[Layer], problems: &mut Vec<Problem>) -> Option<Settings> {
+    let mut table = Table::new();
+    for layer in layers {
+        merge(&mut table, layer.table.clone());
+    }
+    let file = layers.last()?.file.clone();
+    let report =
+        |error: toml::de::Error| problems.push(Problem { file, line: None, message: error.to_string(), fatal: true });
+    table.try_into().map_err(report).ok()
+}
+
+/// Lays `upper` over `lower`: tables merge, lists add up, and anything else replaces.
+fn merge(lower: &mut Table, upper: Table) {
+    for (key, value) in upper {
+        match (lower.get_mut(&key), value) {
+            (Some(Value::Table(below)), Value::Table(above)) => merge(below, above),
+            (Some(Value::Array(below)), Value::Array(above)) => below.extend(above),
+            (_, value) => drop(lower.insert(key, value)),
+        }
+    }
+}
+
+/// The value at a dotted key. A name may itself have dots in it, as rule ids do.
+fn lookup<'a>(table: &'a Table, key: &str) -> Option<&'a Value> {
+    table.get(key).or_else(|| {
+        let (first, rest) = key.split_once('.')?;
+        lookup(table.get(first)?.as_table()?, rest)
+    })
+}
+
+/// Every value in `table` under its dotted key. A list is one value.
+pub fn flatten(table: &Table) -> Vec<(String, &Value)> {
+    let mut entries = Vec::new();
+    for (name, value) in table {
+        match value {
+            Value::Table(inner) => {
+                entries.extend(flatten(inner).into_iter().map(|(key, value)| (format!("{name}.{key}"), value)))
+            }
+            _ => entries.push((name.clone(), value)),
+        }
+    }
+    entries
+}

@@ -1,0 +1,20 @@
+//! Telling the user, once a session, about settings that are not doing what they say.
+
+use anyhow::Result;
+
+use crate::engine::{Context, Finding, Report};
+
+pub fn check(cx: &Context<'_>) -> Result<Report> {
+    let problems = cx.config.problems.iter().map(|problem| match problem.fatal {
+        true => format!("hookwright is ignoring a settings file; its built-in protection stays on. {problem}"),
+        false => format!("hookwright: {problem}"),
+    });
+    let untrusted = cx.config.layers.iter().filter(|layer| layer.held_back).map(|_| {
+        format!(
+            "hookwright: this project's {} is not trusted, so it can only tighten. Review it with `hookwright trust`.",
+            super::PROJECT_FILE
+        )
+    });
+    let news = problems.chain(untrusted).filter(|notice| cx.session.first_time(notice));
+    Ok(news.map(|notice| Finding::record("settings").notice(notice)).collect())
+}

@@ -1,0 +1,88 @@
+//! The settings, as typed values. Doc comments here become the JSON schema's descriptions.
+//!
+//! Each feature owns the type of its section. Layers merge table by table; lists add up, and any other value replaces
+//! the one below. An untrusted project file contributes only what [`super::untrusted`] lets through.
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::engine::Verdict;
+
+/// Settings for hookwright.
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Settings {
+    /// Which set of defaults the rules start from.
+    pub preset: Preset,
+    /// Whether verdicts are enforced or only recorded.
+    pub mode: Mode,
+    /// Nobody is there to answer, so every ask becomes a deny.
+    pub unattended: bool,
+    /// The level of any rule, by its id.
+    #[serde(deserialize_with = "super::rule_levels::deserialize")]
+    pub rules: BTreeMap<String, Level>,
+    /// The levels that an untrusted project asks for. They can only raise a rule's level.
+    #[serde(skip)]
+    pub rule_floors: BTreeMap<String, Level>,
+
+    /// How long traces are kept.
+    pub trace: crate::trace::Retention,
+}
+
+impl Settings {
+    /// The level in force for the rule `id`, whose own default is `default`.
+    pub fn level(&self, id: &str, default: Level) -> Level {
+        let chosen = self.rules.get(id).copied().unwrap_or(default);
+        self.rule_floors.get(id).map_or(chosen, |floor| chosen.max(*floor))
+    }
+}
+
+/// A set of defaults.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Preset {
+    /// Stop what would lose something.
+    #[default]
+    Default,
+    /// Also deny `rm -rf` outside temp folders, reads and `cd` outside the project, and `sudo`.
+    Strict,
+}
+
+/// What is done with verdicts.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Mode {
+    /// Refuse, ask and rewrite.
+    #[default]
+    Enforce,
+    /// Record what would have been refused, asked or rewritten, and let every call through.
+    Observe,
+}
+
+/// What a rule does when it matches.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Level {
+    /// Nothing.
+    Off,
+    /// Tell the model, and let the call through.
+    Hint,
+    /// Ask the user.
+    Ask,
+    /// Refuse the call.
+    Deny,
+}
+
+impl Level {
+    /// The verdict of a rule at this level.
+    pub fn verdict(self) -> Verdict {
+        match self {
+            Self::Off => Verdict::Pass,
+            Self::Hint => Verdict::Hint,
+            Self::Ask => Verdict::Ask,
+            Self::Deny => Verdict::Deny,
+        }
+    }
+}
