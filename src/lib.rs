@@ -1,3 +1,25 @@
-//! hookwright.
-pub mod shell;
+//! The hook layer for coding agents.
+//!
+//! This crate is an application. Its Rust items are not a public API and change in any release; what stays stable is
+//! the command line, its JSON, the settings, the rule ids and the stored formats.
+//!
+//! Start at [`hook`], which is the process that a client calls, and [`engine`], which is the way through it.
+
+pub mod cli;
+pub mod clients;
+pub mod clock;
+pub mod config;
+pub mod dirs;
+pub mod engine;
+pub mod faults;
+pub mod files;
+pub mod hook;
+pub mod paths;
+pub mod process;
 pub mod secrets;
+pub mod session;
+pub mod shell;
+pub mod text;
+pub mod trace;
+pub mod undo;
+pub mod workspace;

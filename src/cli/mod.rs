@@ -1,0 +1,77 @@
+//! The command line: a file for each subcommand, holding its arguments and its printing.
+
+mod config;
+mod hook;
+pub mod output;
+mod trace;
+mod trust;
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{Parser, Subcommand};
+
+pub use hook::wants_parser;
+
+/// The hook layer for coding agents: stops destructive commands by their consequences, makes losses undoable,
+/// remembers fixes, refuses "done" while tests are red, and records why.
+#[derive(Debug, Parser)]
+#[command(name = "hookwright", version)]
+pub struct Cli {
+    #[command(flatten)]
+    terraphim: TerraphimFlags,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Debug, Subcommand)]
+enum Command {
+    /// Let this project's settings, knowledge graphs, shared lessons and .tx folder take effect
+    Trust(trust::Args),
+    /// Show the settings in force, and where each came from
+    Config(config::Args),
+
+    /// Show what the hooks did, and why
+    Trace(trace::Args),
+
+    /// Answer one event from a client, given as JSON on stdin
+    Hook(hook::Args),
+}
+
+/// What terraphim-agent accepts before a subcommand. Only `--config` has any effect, there or here.
+#[derive(Debug, clap::Args)]
+struct TerraphimFlags {
+    /// A terraphim configuration file to read roles from
+    #[arg(long, value_name = "FILE", hide = true)]
+    config: Option<PathBuf>,
+    #[arg(long, hide = true)]
+    robot: bool,
+    #[arg(long, hide = true)]
+    format: Option<String>,
+    #[arg(long, hide = true)]
+    server: bool,
+    #[arg(long, hide = true)]
+    server_url: Option<String>,
+}
+
+/// Runs a subcommand. Status 1 is an error or a negative answer, and 2 is bad usage.
+pub fn main(args: Vec<OsString>) -> ExitCode {
+    output::end_quietly_on_broken_pipe();
+    run(Cli::parse_from(args)).unwrap_or_else(|error| {
+        output::error(&error);
+        ExitCode::FAILURE
+    })
+}
+
+fn run(cli: Cli) -> Result<ExitCode> {
+    match cli.command {
+        Command::Trust(args) => trust::run(&args),
+        Command::Config(args) => config::run(&args),
+
+        Command::Trace(args) => trace::run(&args),
+
+        Command::Hook(args) => hook::run(&args),
+    }
+}

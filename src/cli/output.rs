@@ -1,0 +1,59 @@
+//! What all subcommands share in talking to a terminal.
+
+use std::fmt::Display;
+use std::io::{self, IsTerminal, Write};
+use std::sync::LazyLock;
+
+use anyhow::{Result, ensure};
+use serde::Serialize;
+
+use crate::text;
+
+/// The few colours that output uses.
+#[derive(Debug, Clone, Copy)]
+pub enum Tone {
+    Bad = 31,
+    Good = 32,
+    Warn = 33,
+    Info = 36,
+    Dim = 2,
+    Bold = 1,
+}
+
+/// `text` in colour, if stdout is a terminal and `NO_COLOR` is not set.
+pub fn paint(tone: Tone, text: impl Display) -> String {
+    static COLOUR: LazyLock<bool> = LazyLock::new(|| {
+        let set = |name| std::env::var_os(name).filter(|value| !value.is_empty());
+        io::stdout().is_terminal() && set("NO_COLOR").is_none() && set("TERM").is_none_or(|term| term != "dumb")
+    });
+    if *COLOUR { format!("\x1b[{}m{text}\x1b[0m", tone as u8) } else { text.to_string() }
+}
+
+/// Prints `value` as one line of JSON.
+pub fn json(value: &impl Serialize) -> Result<()> {
+    Ok(writeln!(io::stdout(), "{}", serde_json::to_string(value)?)?)
+}
+
+/// Prints an error with its causes.
+pub fn error(error: &anyhow::Error) {
+    let lines: Vec<String> = format!("{error:#}").lines().map(|line| text::printable(line).into_owned()).collect();
+    eprintln!("Error: {}", lines.join("\n"));
+}
+
+/// Asks a yes-or-no question, to which the default answer is no.
+pub fn confirm(question: &str) -> Result<bool> {
+    print!("{question} [y/N] ");
+    io::stdout().flush()?;
+    let mut answer = String::new();
+    if io::stdin().read_line(&mut answer)? == 0 {
+        println!();
+    }
+    ensure!(!answer.is_empty(), "nobody answered, so nothing was changed; pass --yes to agree without being asked");
+    Ok(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"))
+}
+
+/// Makes `hookwright ... | head` end as other Unix programs do, without a message.
+pub(super) fn end_quietly_on_broken_pipe() {
+    // SAFETY: restoring a signal's default action involves no handler and no pointers.
+    unsafe { libc::signal(libc::SIGPIPE, libc::SIG_DFL) };
+}

@@ -1,0 +1,58 @@
+//! `trust`.
+
+use std::process::ExitCode;
+
+use anyhow::{Context, Result};
+
+use super::output::{self, Tone, paint};
+use crate::config::trust::{self, Item};
+use crate::engine::Surroundings;
+use crate::text::printable;
+
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// Do not ask
+    #[arg(long, short)]
+    yes: bool,
+    /// Take back all trust in this project
+    #[arg(long, conflicts_with = "yes")]
+    revoke: bool,
+}
+
+pub fn run(args: &Args) -> Result<ExitCode> {
+    let around = Surroundings::here()?;
+    let Surroundings { dirs, workspace, .. } = &around;
+    let project = printable(&workspace.root.to_string_lossy()).into_owned();
+    if args.revoke {
+        let had = trust::revoke(dirs, workspace).context("cannot take trust back")?;
+        println!("Nothing in {project} {}.", if had { "is trusted any more" } else { "was trusted" });
+        return Ok(ExitCode::SUCCESS);
+    }
+
+    let mut items: Vec<Item> = Vec::new();
+    for find in trust::FINDERS {
+        items.extend(find(&around)?);
+    }
+    anyhow::ensure!(!items.is_empty(), "{project} has nothing to trust; `hookwright init` writes a settings file");
+    items.retain(|item| !trust::is_trusted(dirs, workspace, item.kind, &item.content));
+    if items.is_empty() {
+        println!("{project} is already trusted as it stands.");
+        return Ok(ExitCode::SUCCESS);
+    }
+
+    println!("Trusting {project} lets it loosen rules, run the commands that it names and speak to the model:");
+    for item in &items {
+        println!("\n{}", paint(Tone::Bold, printable(&item.name)));
+        item.permits.iter().for_each(|line| println!("  {}", printable(line)));
+    }
+    println!();
+    if !args.yes && !output::confirm("Trust it?")? {
+        println!("Nothing was trusted.");
+        return Ok(ExitCode::FAILURE);
+    }
+    for item in &items {
+        trust::grant(dirs, workspace, item.kind, &item.content).context("cannot record the trust")?;
+    }
+    println!("Trusted. Any change to these files needs `hookwright trust` again.");
+    Ok(ExitCode::SUCCESS)
+}

@@ -1,0 +1,5 @@
+//! Claude Code.
+
+mod wire;
+
+pub use wire::WIRE;

@@ -1,0 +1,32 @@
+//! Which checks run on which events, in order.
+
+use anyhow::Result;
+
+use super::{Context, Moment, Report};
+use crate::config;
+
+/// A check reads its context and returns what it found. It never prints.
+pub struct Check {
+    /// Names the check in the fault log.
+    pub name: &'static str,
+    pub on: &'static [Moment],
+    pub run: fn(&Context<'_>) -> Result<Report>,
+}
+
+/// Checks that judge a call. They change nothing, so they run on every delivery of an event, and again on a
+/// rewritten command.
+pub const GUARDS: &[Check] = &[];
+
+/// Checks that may put another command in the call's place. They change nothing either.
+pub const REWRITES: &[Check] = &[];
+
+/// Checks that keep count or remember what they said. When an event is delivered twice they run once, and the second
+/// delivery gets the same findings.
+pub const ADVISERS: &[Check] = &[
+    Check { name: "settings", on: EVERY_TURN, run: config::notices::check },
+    Check { name: "housekeeping", on: &[Moment::SessionStart], run: super::housekeeping::check },
+];
+
+/// Moments at which every client has some way to tell the user.
+const EVERY_TURN: &[Moment] =
+    &[Moment::SessionStart, Moment::Prompt, Moment::BeforeShell, Moment::BeforeEdit, Moment::BeforeRead];

@@ -1,0 +1,23 @@
+//! Pruning old sessions and traces, at most once an hour for a project and only when a session starts.
+
+use std::time::Duration;
+
+use anyhow::Result;
+
+use super::{Context, Report};
+use crate::{files, session, trace};
+
+const INTERVAL: Duration = Duration::from_secs(60 * 60);
+
+pub fn check(_: &Context<'_>) -> Result<Report> {
+    Ok(Report::default().then(|cx, _| {
+        let marker = cx.dirs.state.join("pruned").join(cx.workspace.key());
+        let since = marker.metadata().and_then(|marker| marker.modified()).ok().and_then(|time| time.elapsed().ok());
+        if since.is_none_or(|since| since > INTERVAL) {
+            files::write_atomic(&marker, b"")?;
+            session::prune(cx.dirs);
+            trace::prune(cx.dirs, cx.workspace, &cx.settings.trace);
+        }
+        Ok(())
+    }))
+}

@@ -1,0 +1,141 @@
+//! The one way through: an event goes to the checks, their findings are merged into a decision, the reply goes out,
+//! and only then is anything recorded.
+//!
+//! ```text
+//! guard -> rewrite -> guard again -> memory, gates -> merge -> snapshot -> reply -> record
+//! ```
+//!
+//! A check that fails or panics is noted and skipped. The other checks' findings stand.
+
+mod checks;
+mod context;
+mod decision;
+mod event;
+mod finding;
+mod held;
+mod housekeeping;
+mod once;
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use anyhow::Result;
+
+use checks::{ADVISERS, Check, GUARDS, REWRITES};
+pub use context::{Context, Surroundings, client_timeout, ralph_mode};
+pub use decision::{Decision, LEARNED, Suspension, delivered};
+pub use event::{Abilities, Action, Call, Change, Event, FileEdit, Kind, Moment, Outcome, Start, Status};
+pub use finding::{Finding, Report, Verdict, Write};
+pub use once::Delivery;
+use once::Turn;
+
+use crate::config::Mode;
+use crate::{faults, trace};
+
+/// Set by `doctor` for the hook that it starts: the guard answers, and nothing is remembered or recorded.
+pub const SELF_TEST_VARIABLE: &str = "HOOKWRIGHT_SELF_TEST";
+
+/// Where the engine's answer goes.
+pub trait Outlet {
+    /// The answer so far, to be given if the process cannot finish.
+    fn provisional(&mut self, decision: &Decision);
+    /// The answer.
+    fn reply(&mut self, decision: &Decision);
+}
+
+/// Takes one event all the way through.
+pub fn run(around: &Surroundings, event: &Event, delivery: Delivery, outlet: &mut impl Outlet) {
+    let asked = around.context(event);
+    let mut report = judge(&asked);
+    let mut suspension = None;
+    let mut decide = |report: &Report| {
+        // Most calls have nothing to enforce, and need not look.
+        if report.verdict() > Verdict::Hint {
+            suspension = suspension.or_else(|| suspended(&asked));
+        }
+        Decision::merge(&asked, &report.findings, suspension)
+    };
+    outlet.provisional(&decide(&report));
+
+    let rewritten = rewrite(&asked, &mut report);
+    let mut decision = decide(&report);
+    if std::env::var_os(SELF_TEST_VARIABLE).is_some() {
+        return outlet.reply(&decision);
+    }
+    outlet.provisional(&decision);
+    let event = rewritten.as_ref().filter(|_| decision.command.is_some()).unwrap_or(event);
+    let cx = Context { event, verdict: decision.verdict, ..asked };
+
+    let judged = report.findings.len();
+    let (claim, repeat) = match faults::noted("session", once::take_turn(&cx, delivery)) {
+        Some(Turn::First(claim)) => (Some(claim), false),
+        Some(Turn::Repeat(findings)) => {
+            report.findings.extend(findings);
+            (None, true)
+        }
+        None => (None, false),
+    };
+    if !repeat {
+        run_checks(ADVISERS, &cx, &mut report);
+    }
+    let advised = report.findings.len();
+    decision = decide(&report);
+    outlet.provisional(&decision);
+
+    // The snapshot is taken here.
+
+    attempt("held hints", || held::carry(&cx, &mut decision));
+    outlet.reply(&decision);
+
+    for write in report.writes.into_iter().filter(|_| !repeat) {
+        attempt("write", || write(&cx, decision.verdict));
+    }
+    if let Some(claim) = claim {
+        attempt("session", || claim.finish(&report.findings[judged..advised]));
+    }
+    attempt("trace", || trace::record(&asked, &trace::Invocation { findings: &report.findings, suspension, repeat }));
+}
+
+/// Runs the checks that judge a call. It changes nothing, and knows nothing of pauses.
+pub fn judge(cx: &Context<'_>) -> Report {
+    if cx.event.oversize && matches!(cx.event.kind, Kind::BeforeTool(_)) {
+        let text = "this call is larger than the 64 MiB limit on a payload, so it could not be checked (rule \
+                    limit.payload). Split it into smaller calls.";
+        return Finding::new("pre-safety", Verdict::Ask, text).rule("limit.payload").into();
+    }
+    let mut report = Report::default();
+    run_checks(GUARDS, cx, &mut report);
+    report
+}
+
+/// Adds any rewrite to `report`, with the guard's view of the new command, and returns the event as rewritten.
+fn rewrite(cx: &Context<'_>, report: &mut Report) -> Option<Event> {
+    if !cx.event.abilities.rewrite || cx.event.oversize {
+        return None;
+    }
+    run_checks(REWRITES, cx, report);
+    let event = cx.event.with_command(report.findings.iter().find_map(|finding| finding.command.as_deref())?);
+    let mut again = judge(&Context { event: &event, ..*cx });
+    again.findings.retain(|new| {
+        new.rule.is_none() || !report.findings.iter().any(|old| old.rule == new.rule && old.verdict >= new.verdict)
+    });
+    again.losses.retain(|loss| !report.losses.contains(loss));
+    report.absorb(again);
+    Some(event)
+}
+
+fn run_checks(checks: &[Check], cx: &Context<'_>, report: &mut Report) {
+    let moment = cx.event.moment();
+    for check in checks.iter().filter(|check| check.on.contains(&moment)) {
+        report.absorb(attempt(check.name, || (check.run)(cx)).unwrap_or_default());
+    }
+}
+
+/// Why verdicts are not being enforced, if they are not.
+pub fn suspended(cx: &Context<'_>) -> Option<Suspension> {
+    (cx.settings.mode == Mode::Observe).then_some(Suspension::Observing)
+}
+
+/// Runs one step so that neither its error nor its panic ends the call. The panic hook notes a panic.
+fn attempt<T>(step: &str, work: impl FnOnce() -> Result<T>) -> Option<T> {
+    faults::noted(step, catch_unwind(AssertUnwindSafe(work)).ok()?)
+}

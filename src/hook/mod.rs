@@ -1,0 +1,83 @@
+//! The hook process: one event on stdin, one reply or nothing on stdout, and exit status 0 whatever happens.
+//!
+//! Any other status would be read as a verdict: 2 blocks the call in most clients.
+
+mod input;
+mod lifeline;
+mod repair;
+
+use std::ffi::OsString;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+use xxhash_rust::xxh3::xxh3_64;
+
+pub use input::{Payload, read_stdin};
+
+use crate::clients::{self, Wire};
+use crate::engine::{self, Decision, Delivery, Event, Outlet, Surroundings};
+use crate::faults;
+
+/// The process gives up this long before its client would.
+const MARGIN: Duration = Duration::from_secs(5);
+
+/// Serves `hook CLIENT`. `args` is what follows `hook`.
+pub fn main(args: &[OsString]) {
+    protected(|| {
+        let name = args.first().context("`hook` needs the name of a client")?.to_string_lossy();
+        let wire = clients::wire(&name).with_context(|| format!("unknown client `{name}`"))?;
+        if let Some(extra) = args.get(1) {
+            faults::note("hook", format_args!("ignoring the unknown argument `{}`", extra.display()));
+        }
+        serve(wire, read_stdin()?)
+    });
+}
+
+/// Runs `work` so that no error, panic or crash in it reaches the client.
+pub fn protected(work: impl FnOnce() -> Result<()>) {
+    std::panic::set_hook(Box::new(|panic| faults::note("panic", panic)));
+    lifeline::arm();
+    match std::panic::catch_unwind(std::panic::AssertUnwindSafe(work)) {
+        Ok(result) => drop(faults::noted("hook", result)),
+        Err(_) => lifeline::deliver(),
+    }
+}
+
+/// Answers one payload on stdout.
+pub fn serve(wire: &Wire, payload: Payload) -> Result<()> {
+    let started = Instant::now();
+    let delivery = Delivery { payload: xxh3_64(payload.text.trim_ascii().as_bytes()), registration: registration() };
+    let oversize = payload.oversize;
+    let mut event = (wire.read)(payload.parse()?)?;
+    event.oversize = oversize;
+    lifeline::set_deadline(engine::client_timeout(event.moment()) - MARGIN);
+    let around = Surroundings::of(&event, started);
+    engine::run(&around, &event, delivery, &mut Stdout { wire, event: &event, pending: Decision::default() });
+    Ok(())
+}
+
+/// Tells a plugin's copy of the hook from the one in the settings, and the binary from a script that calls it.
+fn registration() -> u64 {
+    let marks: Vec<OsString> = std::env::args_os().chain(std::env::var_os("CLAUDE_PLUGIN_ROOT")).collect();
+    xxh3_64(marks.join(" ".as_ref()).as_encoded_bytes())
+}
+
+struct Stdout<'a> {
+    wire: &'a Wire,
+    event: &'a Event,
+    pending: Decision,
+}
+
+impl Outlet for Stdout<'_> {
+    fn provisional(&mut self, decision: &Decision) {
+        if *decision != self.pending {
+            lifeline::hold((self.wire.reply)(self.event, decision).map(|reply| format!("{reply}\n")));
+            self.pending = decision.clone();
+        }
+    }
+
+    fn reply(&mut self, decision: &Decision) {
+        self.provisional(decision);
+        lifeline::deliver();
+    }
+}

@@ -1,0 +1,5 @@
+//! Snapshots of what a command would destroy.
+
+mod loss;
+
+pub use loss::Loss;

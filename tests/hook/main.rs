@@ -1,0 +1,7 @@
+//! The hook process and what every check relies on: input, settings, trust and failures.
+
+#[path = "../common/mod.rs"]
+mod common;
+
+mod input;
+mod settings;
