@@ -1,0 +1,171 @@
+//! `undo`.
+
+use std::process::ExitCode;
+
+use anyhow::{Context, Result};
+use serde_json::json;
+
+use super::output::{self, Tone, paint};
+use crate::clock;
+use crate::dirs::Dirs;
+use crate::text::{self, counted, printable};
+use crate::undo::{self, Difference, Manifest, Origin, Store, Summary};
+use crate::workspace::Workspace;
+
+/// How many names a snapshot shows in the list, and how many changes a restore does.
+const LISTED_NAMES: usize = 5;
+const LISTED_CHANGES: usize = 40;
+const COMMAND_WIDTH: usize = 100;
+
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// A snapshot's id, or the start of one [default: the latest that was made for a command in this worktree]
+    id: Option<String>,
+    /// List this worktree's snapshots, newest first
+    #[arg(long, short, conflicts_with_all = ["id", "dry_run"])]
+    list: bool,
+    /// List those of every project
+    #[arg(long, short, conflicts_with_all = ["id", "dry_run"])]
+    all: bool,
+    /// Show the difference, and change nothing
+    #[arg(long, short = 'n', visible_aliases = ["preview", "diff"])]
+    dry_run: bool,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: &Args) -> Result<ExitCode> {
+    let dirs = Dirs::from_env();
+    let store = Store::new(&dirs);
+    // The folder that the user is in may be the one that was deleted.
+    let cwd = std::env::current_dir().ok().or_else(|| crate::dirs::absolute_var("PWD"));
+    let workspace = cwd.map(|cwd| Workspace::discover(&cwd, None, &dirs));
+    if args.list || args.all {
+        return list(&store, workspace.as_ref(), args);
+    }
+    let manifest = match &args.id {
+        Some(id) => store.find(id)?,
+        None => store
+            .snapshots()?
+            .find(|it| matches!(it.origin, Origin::Command { .. }) && is_from(it, workspace.as_ref()))
+            .context("nothing has been saved in this worktree; `hookwright undo --list --all` shows other projects")?,
+    };
+    if args.dry_run { preview(&store, &manifest, args.json) } else { restore(&store, &manifest, args.json) }
+}
+
+/// Outside git, the project is wherever the agent was started, which may be above where the user is now.
+fn is_from(manifest: &Manifest, workspace: Option<&Workspace>) -> bool {
+    workspace.is_some_and(|here| match here.repo {
+        Some(_) => manifest.root == here.root,
+        None => {
+            here.cwd == manifest.root
+                || here.cwd.starts_with(&manifest.root) && here.home.as_ref() != Some(&manifest.root)
+        }
+    })
+}
+
+fn list(store: &Store, workspace: Option<&Workspace>, args: &Args) -> Result<ExitCode> {
+    let mut found: Vec<Manifest> = store.snapshots()?.collect();
+    // Someone outside any project is probably looking for one that is gone.
+    let is_nowhere = workspace.is_none_or(|here| here.repo.is_none()) && !found.iter().any(|it| is_from(it, workspace));
+    let total = found.len();
+    found.retain(|manifest| args.all || is_nowhere || is_from(manifest, workspace));
+    if args.json {
+        output::json(&found.iter().map(Summary::of).collect::<Vec<_>>())?;
+        return Ok(ExitCode::SUCCESS);
+    }
+    for manifest in &found {
+        let summary = Summary::of(manifest);
+        println!("{}", heading(&summary));
+        let project = (!is_from(manifest, workspace)).then(|| format!("in {}: ", summary.project)).unwrap_or_default();
+        println!("{:width$}  {}", "", printable(&(project + &contents(&summary))), width = summary.id.len());
+    }
+    match (found.len(), total) {
+        (_, 0) => println!("There are no snapshots."),
+        (0, others) => println!("There are no snapshots of this worktree. `--all` lists {others} of other projects."),
+        _ => {}
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn preview(store: &Store, manifest: &Manifest, as_json: bool) -> Result<ExitCode> {
+    let (summary, differences) = (Summary::of(manifest), undo::preview(store, manifest)?);
+    if as_json {
+        output::json(&json!({"snapshot": summary, "changes": differences}))?;
+        return Ok(ExitCode::SUCCESS);
+    }
+    println!("{}", heading(&summary));
+    differences.iter().for_each(print_difference);
+    for patch in differences.iter().filter_map(|difference| difference.patch.as_ref()) {
+        println!();
+        patch.lines().for_each(print_patch_line);
+    }
+    match differences.len() {
+        0 => println!("Everything is already as this snapshot has it."),
+        count => println!("\n`hookwright undo {}` would make {}.", summary.id, counted(count, "change")),
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn restore(store: &Store, manifest: &Manifest, as_json: bool) -> Result<ExitCode> {
+    let (summary, restored) = (Summary::of(manifest), undo::restore(store, manifest)?);
+    restored.failures.iter().for_each(output::error);
+    let status = if restored.failures.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE };
+    if as_json {
+        let failures: Vec<_> = restored.failures.iter().map(|error| format!("{error:#}")).collect();
+        let changes = restored.differences;
+        output::json(
+            &json!({"snapshot": summary, "changes": changes, "backup": restored.backup, "failures": failures}),
+        )?;
+        return Ok(status);
+    }
+    println!("{}", heading(&summary));
+    restored.differences.iter().take(LISTED_CHANGES).for_each(print_difference);
+    if restored.differences.len() > LISTED_CHANGES {
+        println!("  and {} more", restored.differences.len() - LISTED_CHANGES);
+    }
+    match (restored.failures.len(), restored.differences.len()) {
+        (0, 0) => println!("Everything is already as this snapshot has it. `hookwright undo --list` shows others."),
+        (0, _) => println!("{}", paint(Tone::Good, "Restored.")),
+        (failed, _) => println!("{}", paint(Tone::Bad, format!("Not all was restored: {}.", counted(failed, "error")))),
+    }
+    if let Some(backup) = restored.backup {
+        println!("To take this back: hookwright undo {backup}");
+    }
+    Ok(status)
+}
+
+fn heading(summary: &Summary) -> String {
+    let time = paint(Tone::Dim, clock::local(&summary.time, "%Y-%m-%d %H:%M:%S"));
+    format!("{}  {time}  {}", paint(Tone::Warn, &summary.id), printable(&text::clip(&summary.command, COMMAND_WIDTH)))
+}
+
+fn contents(summary: &Summary) -> String {
+    let staged = summary.staged.iter().map(|path| format!("{path} (staged)"));
+    let stashes = summary.stashes.iter().map(|message| format!("stash \"{message}\""));
+    let mut names: Vec<_> =
+        summary.refs.iter().cloned().chain(stashes).chain(summary.files.iter().cloned()).chain(staged).collect();
+    let more = names.len().saturating_sub(LISTED_NAMES);
+    names.truncate(LISTED_NAMES);
+    match (names.is_empty(), more) {
+        (true, _) => "no content, only what to remove".to_owned(),
+        (_, 0) => names.join(", "),
+        _ => format!("{} and {more} more", names.join(", ")),
+    }
+}
+
+fn print_difference(difference: &Difference) {
+    let detail = difference.detail.as_deref().map(|detail| format!(" ({})", printable(detail))).unwrap_or_default();
+    println!("  {} {:7} {}{detail}", difference.action.name(), difference.kind, printable(&difference.name));
+}
+
+fn print_patch_line(line: &str) {
+    let shown = line.split('\t').map(printable).collect::<Vec<_>>().join("\t");
+    match line.as_bytes().first() {
+        Some(b'+') => println!("{}", paint(Tone::Good, shown)),
+        Some(b'-') => println!("{}", paint(Tone::Bad, shown)),
+        Some(b'@') => println!("{}", paint(Tone::Info, shown)),
+        _ => println!("{shown}"),
+    }
+}

@@ -1,0 +1,49 @@
+//! The space and time that one snapshot may take.
+
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, ensure};
+
+use crate::clock;
+use crate::workspace::Repo;
+use crate::workspace::git::Git;
+
+/// One mebibyte, the unit of the settings.
+pub const MIB: u64 = 1 << 20;
+
+/// What is left for the snapshot being made.
+pub struct Budget {
+    limit: u64,
+    spent: u64,
+    deadline: Instant,
+}
+
+impl Budget {
+    /// At most `limit` bytes, within `time`.
+    pub fn new(limit: u64, time: Duration) -> Self {
+        Self { limit, spent: 0, deadline: Instant::now() + time }
+    }
+
+    /// For work that a person started and can interrupt.
+    pub fn ample() -> Self {
+        Self::new(u64::MAX, clock::DAY)
+    }
+
+    /// Counts `bytes` of content. Call it before copying them.
+    pub fn spend(&mut self, bytes: u64) -> Result<()> {
+        self.spent = self.spent.saturating_add(bytes);
+        ensure!(self.spent <= self.limit, "it is over the limit of {} MiB (undo.max_snapshot_mb)", self.limit / MIB);
+        self.check_time()
+    }
+
+    /// Fails once the time is up.
+    pub fn check_time(&self) -> Result<()> {
+        ensure!(Instant::now() < self.deadline, "it takes too long to copy");
+        Ok(())
+    }
+
+    /// Git for one run, which is ended when the time is up.
+    pub fn git<'r>(&self, repo: &'r Repo) -> Git<'r> {
+        Git::new(repo).within(self.deadline.saturating_duration_since(Instant::now()))
+    }
+}

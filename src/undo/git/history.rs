@@ -1,0 +1,115 @@
+//! The commits behind saved refs and stashes, as git packs.
+//!
+//! Of a small repository the whole history is saved, so that a branch comes back even after the project has been
+//! deleted. Later snapshots share those packs and add one with what is new. Of a large, shallow or partial clone,
+//! only the commits that no remote has are saved, and a fresh clone supplies the rest.
+
+use std::collections::BTreeSet;
+use std::io::Cursor;
+
+use anyhow::{Result, ensure};
+
+use super::refs::{HEAD, Refs};
+use crate::files;
+use crate::undo::budget::Budget;
+use crate::undo::manifest::History;
+use crate::undo::store::Held;
+use crate::workspace::Repo;
+
+/// The size in KiB up to which a repository's whole history is saved.
+const SMALL_KIB: u64 = 16 * 1024;
+/// How many snapshots are searched for packs to share.
+const RECENT: usize = 32;
+/// Shared packs keep old commits alive, so after this many the history is packed afresh.
+const MOST_PACKS: usize = 8;
+
+/// Saves what the objects in `tips` reach. The refs in `doomed` are about to go, and so cannot be relied on.
+pub fn save(
+    repo: &Repo,
+    mut tips: Vec<String>,
+    doomed: &BTreeSet<String>,
+    store: &mut Held,
+    budget: &mut Budget,
+) -> Result<History> {
+    if tips.is_empty() {
+        return Ok(History::default());
+    }
+    let (mut history, elsewhere) = if is_small_and_whole(repo, budget)? {
+        let earlier = earlier(repo, store)?.unwrap_or(History { complete: true, ..History::default() });
+        let packed = present(repo, &earlier.tips, budget)?;
+        (earlier, packed)
+    } else {
+        (History::default(), surviving(&Refs::read(repo, budget)?, doomed))
+    };
+    tips.retain(|tip| !history.tips.contains(tip));
+    if tips.is_empty() {
+        return Ok(history);
+    }
+    let request =
+        format!("{}\n{}", tips.join("\n"), elsewhere.iter().map(|oid| format!("^{oid}\n")).collect::<String>());
+    let args = ["pack-objects", "--revs", "--stdout", "--quiet", "--delta-base-offset", "--compression=1"];
+    let pack = budget.git(repo).bytes_with_input(args, request.as_bytes())?;
+    budget.spend(pack.len() as u64)?;
+    history.packs.push(store.put(Cursor::new(pack), budget)?);
+    history.tips.extend(tips);
+    Ok(history)
+}
+
+/// Gives the repository whatever it lacks of the objects that `needed` reach. Nothing else in it changes.
+pub fn import(repo: &Repo, history: &History, needed: &[String], store: &Held, budget: &Budget) -> Result<()> {
+    if has_all(repo, needed, budget) {
+        return Ok(());
+    }
+    for pack in &history.packs {
+        budget.git(repo).bytes_with_input(["index-pack", "--stdin"], &store.read(pack, budget)?)?;
+    }
+    ensure!(
+        has_all(repo, needed, budget),
+        "the repository lacks the older commits that the saved ones build on; fetch them and run undo again"
+    );
+    Ok(())
+}
+
+/// Whether the repository has these objects and all that they reach.
+pub fn has_all(repo: &Repo, objects: &[String], budget: &Budget) -> bool {
+    let args = ["rev-list", "--objects", "--quiet", "--missing=allow-promisor", "--stdin", "--not", "--all"];
+    objects.is_empty()
+        || present(repo, objects, budget).is_ok_and(|found| found.len() == objects.len())
+            && budget.git(repo).bytes_with_input(args, objects.join("\n").as_bytes()).is_ok()
+}
+
+fn is_small_and_whole(repo: &Repo, budget: &Budget) -> Result<bool> {
+    let mut packs = files::entries(&repo.common_dir.join("objects/pack"));
+    if repo.common_dir.join("shallow").exists() || packs.any(|file| file.extension() == Some("promisor".as_ref())) {
+        return Ok(false);
+    }
+    let counts = budget.git(repo).text(["count-objects", "-v"])?;
+    let sizes = counts.lines().filter_map(|line| line.strip_prefix("size: ").or(line.strip_prefix("size-pack: ")));
+    Ok(!counts.contains("alternate: ") && sizes.filter_map(|kib| kib.parse::<u64>().ok()).sum::<u64>() <= SMALL_KIB)
+}
+
+/// The latest whole history saved of this repository, if it can be built on.
+fn earlier(repo: &Repo, store: &Held) -> Result<Option<History>> {
+    let mut states = store.store().snapshots()?.take(RECENT).flat_map(|manifest| manifest.repos);
+    let latest = states.find(|state| state.common_dir == repo.common_dir && state.history.complete);
+    let usable =
+        |history: &History| history.packs.len() < MOST_PACKS && history.packs.iter().all(|pack| store.has(pack));
+    Ok(latest.map(|state| state.history).filter(usable))
+}
+
+/// Those of `objects` that the repository has.
+fn present(repo: &Repo, objects: &[String], budget: &Budget) -> Result<Vec<String>> {
+    if objects.is_empty() {
+        return Ok(Vec::new());
+    }
+    let args = ["cat-file", "--batch-check=%(objectname)"];
+    let answer = budget.git(repo).bytes_with_input(args, objects.join("\n").as_bytes())?;
+    Ok(String::from_utf8_lossy(&answer).lines().filter(|line| !line.ends_with(" missing")).map(str::to_owned).collect())
+}
+
+/// Commits that will still be had: those of the remotes or, without any, those of the other branches and tags.
+fn surviving(refs: &Refs, doomed: &BTreeSet<String>) -> Vec<String> {
+    let kept = refs.objects().filter(|(name, _)| !doomed.contains(*name) && !matches!(*name, HEAD | "refs/stash"));
+    let (remote, local): (Vec<_>, Vec<_>) = kept.partition(|(name, _)| name.starts_with("refs/remotes/"));
+    (if remote.is_empty() { local } else { remote }).into_iter().map(|(_, oid)| oid.to_owned()).collect()
+}

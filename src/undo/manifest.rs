@@ -1,0 +1,296 @@
+//! The stored description of one snapshot.
+//!
+//! A manifest names content by its hash and holds none itself. It describes a *state* and not a change, so
+//! restoring it twice, or again after an interruption, gives the same result as restoring it once.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+/// The format that this build reads and writes.
+pub const VERSION: u32 = 1;
+
+/// Hex digits in a snapshot id.
+const ID_LENGTH: usize = 10;
+
+/// What was about to be lost, when, and to which command.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Manifest {
+    pub version: u32,
+    pub id: String,
+    /// Milliseconds since the Unix epoch.
+    pub created: u64,
+    /// The project that the command ran in.
+    #[serde(with = "any_path")]
+    pub root: PathBuf,
+    pub origin: Origin,
+    /// Ordered by path, so a folder comes before what it holds.
+    pub entries: Vec<Entry>,
+    /// The folders above `entries`, ordered by path.
+    pub parents: Vec<Parent>,
+    pub repos: Vec<RepoState>,
+}
+
+/// Why a snapshot was made.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "kebab-case")]
+pub enum Origin {
+    /// An agent was about to run a command.
+    Command { command: String, session: String },
+    /// `hookwright undo` was about to restore the snapshot `of`.
+    Restore { of: String },
+}
+
+/// One path and what was there.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Entry {
+    #[serde(with = "any_path")]
+    pub path: PathBuf,
+    #[serde(flatten)]
+    pub node: Node,
+}
+
+/// What a path holds. Modes are permission bits.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "kebab-case")]
+pub enum Node {
+    File {
+        mode: u32,
+        content: Blob,
+    },
+    Symlink {
+        #[serde(with = "any_path")]
+        target: PathBuf,
+    },
+    Folder {
+        mode: u32,
+    },
+    Absent,
+}
+
+/// A folder above a saved path. Commands such as `git clean` remove the folders that they empty.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Parent {
+    #[serde(with = "any_path")]
+    pub path: PathBuf,
+    /// `None` if there was no such folder.
+    pub mode: Option<u32>,
+}
+
+/// A piece of content in the store.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Blob {
+    /// BLAKE3, in hex.
+    pub hash: String,
+    pub size: u64,
+}
+
+/// What was saved of one git work tree.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct RepoState {
+    #[serde(with = "any_path")]
+    pub work_tree: PathBuf,
+    /// Where refs and stashes live. It outlasts a linked work tree.
+    #[serde(with = "any_path")]
+    pub common_dir: PathBuf,
+    pub index: Option<IndexState>,
+    pub refs: Vec<RefState>,
+    /// Oldest first.
+    pub stashes: Vec<StashState>,
+    pub history: History,
+}
+
+/// How the index differed from `HEAD`.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct IndexState {
+    /// The files and folders that were looked at; the empty path stands for all.
+    pub scope: BTreeSet<RepoPath>,
+    pub staged: Vec<Staged>,
+}
+
+/// A path relative to a work tree.
+#[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct RepoPath(#[serde(with = "any_path")] pub PathBuf);
+
+/// One path that differs between the index and `HEAD`.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Staged {
+    pub path: RepoPath,
+    /// None for a staged deletion, and one for each side of a conflict.
+    pub slots: Vec<Slot>,
+    /// The content of those slots that have any.
+    pub content: Vec<Blob>,
+}
+
+/// What git records for a path in the index.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Slot {
+    /// Git's file mode.
+    pub mode: u32,
+    pub oid: String,
+    /// 0, or the side of a conflict.
+    pub stage: u8,
+    /// Added with `git add --intent-to-add`.
+    pub intent_to_add: bool,
+}
+
+/// A branch, tag or `HEAD`.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct RefState {
+    pub name: String,
+    pub target: Target,
+    /// The branch's section of the git configuration, which git deletes with it.
+    pub config: Vec<(String, String)>,
+}
+
+/// Where a ref points.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Target {
+    Object(String),
+    Ref(String),
+    Absent,
+}
+
+/// One entry of the stash list.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct StashState {
+    pub commit: String,
+    pub message: String,
+    /// When it was stashed, in git's raw date format.
+    pub date: String,
+    /// How many older entries there were.
+    pub older: usize,
+}
+
+/// Git packs that hold the commits which the saved refs and stashes point to.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct History {
+    pub packs: Vec<Blob>,
+    /// The objects that the packs were made to hold, with what these reach.
+    pub tips: Vec<String>,
+    /// The packs reach back to the first commit, so they restore into an empty repository.
+    pub complete: bool,
+}
+
+impl Manifest {
+    /// Gives the manifest its id, which depends on the state and the command and not on the time: the two
+    /// processes of a hook that is registered twice arrive at the same id and so make one snapshot.
+    pub fn seal(&mut self) -> serde_json::Result<()> {
+        // Packs are left out because git may pack the same commits into different bytes.
+        let repos: Vec<_> = self.repos.iter().map(|repo| (&repo.index, &repo.refs, &repo.stashes)).collect();
+        let trees: Vec<_> = self.repos.iter().map(|repo| repo.work_tree.as_os_str()).collect();
+        let identity = (self.root.as_os_str(), &self.origin, &self.entries, &self.parents, trees, repos);
+        self.id = blake3::hash(&serde_json::to_vec(&identity)?).to_hex()[..ID_LENGTH].to_owned();
+        Ok(())
+    }
+
+    /// The entry for `path`.
+    pub fn entry(&self, path: &Path) -> Option<&Entry> {
+        self.entries.get(self.entries.binary_search_by(|entry| entry.path.as_path().cmp(path)).ok()?)
+    }
+
+    /// Whether its entries say what is to be at `path`: by naming it, or by a file, link or nothing above it.
+    pub fn decides(&self, path: &Path) -> bool {
+        let mut above = path.ancestors().skip(1).filter_map(|folder| self.entry(folder));
+        self.entry(path).is_some() || above.any(|entry| !matches!(entry.node, Node::Folder { .. }))
+    }
+
+    /// Every piece of content that a restore needs.
+    pub fn blobs(&self) -> impl Iterator<Item = &Blob> {
+        let files = self.entries.iter().filter_map(|entry| entry.node.content());
+        let staged = self.repos.iter().flat_map(RepoState::staged).flat_map(|staged| &staged.content);
+        files.chain(staged).chain(self.repos.iter().flat_map(|repo| &repo.history.packs))
+    }
+
+    /// A path as people want to read it: relative to the project when it lies inside.
+    pub fn shorten<'a>(&self, path: &'a Path) -> &'a Path {
+        path.strip_prefix(&self.root).ok().filter(|rest| !rest.as_os_str().is_empty()).unwrap_or(path)
+    }
+}
+
+impl Origin {
+    /// The command line that the snapshot was made for.
+    pub fn command(&self) -> String {
+        match self {
+            Origin::Command { command, .. } => command.clone(),
+            Origin::Restore { of } => format!("hookwright undo {of}"),
+        }
+    }
+}
+
+impl Node {
+    /// A file's content.
+    pub fn content(&self) -> Option<&Blob> {
+        match self {
+            Node::File { content, .. } => Some(content),
+            _ => None,
+        }
+    }
+}
+
+impl Target {
+    /// Whether there is such a ref.
+    pub fn exists(&self) -> bool {
+        *self != Target::Absent
+    }
+
+    /// The object that it names directly.
+    pub fn object(&self) -> Option<&str> {
+        match self {
+            Target::Object(oid) => Some(oid),
+            Target::Ref(_) | Target::Absent => None,
+        }
+    }
+}
+
+impl IndexState {
+    /// Whether `path` was looked at.
+    pub fn covers(&self, path: &RepoPath) -> bool {
+        path.0.ancestors().any(|folder| self.scope.contains(&RepoPath(folder.to_owned())))
+    }
+}
+
+impl RepoState {
+    /// The objects that its refs and stashes point to.
+    pub fn objects(&self) -> Vec<String> {
+        let targets = self.refs.iter().filter_map(|saved| saved.target.object());
+        targets.chain(self.stashes.iter().map(|stash| stash.commit.as_str())).map(str::to_owned).collect()
+    }
+
+    /// The saved index entries, if the index was saved.
+    pub fn staged(&self) -> &[Staged] {
+        self.index.as_ref().map_or(&[], |index| &index.staged)
+    }
+}
+
+/// A path as a JSON string, or as an array of bytes when it is not UTF-8.
+mod any_path {
+    use std::ffi::OsString;
+    use std::os::unix::ffi::{OsStrExt, OsStringExt};
+    use std::path::{Path, PathBuf};
+
+    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+    #[derive(Deserialize)]
+    #[serde(untagged)]
+    enum Stored {
+        Text(String),
+        Bytes(Vec<u8>),
+    }
+
+    pub fn serialize<S: Serializer>(path: &Path, serializer: S) -> Result<S::Ok, S::Error> {
+        match path.to_str() {
+            Some(text) => text.serialize(serializer),
+            None => path.as_os_str().as_bytes().serialize(serializer),
+        }
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<PathBuf, D::Error> {
+        Ok(match Stored::deserialize(deserializer)? {
+            Stored::Text(text) => text.into(),
+            Stored::Bytes(bytes) => OsString::from_vec(bytes).into(),
+        })
+    }
+}
