@@ -1,0 +1,129 @@
+//! `replace`.
+
+use std::io::{self, Read, Write};
+use std::path::Path;
+use std::process::ExitCode;
+
+use anyhow::{Context, Result};
+use clap::ValueEnum;
+use serde_json::json;
+
+use super::{graph, output};
+use crate::engine::{self, Surroundings};
+use crate::rewrite::{self, Boundary, Matcher, Problem, Rewritten, Rule, Source};
+
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// A command line or some text [default: stdin]
+    text: Option<String>,
+    /// The terraphim role whose graph to use [default: `rewrite.role`, else terraphim's selected role]
+    #[arg(long)]
+    role: Option<String>,
+    /// What the input is [default: a command, unless it reads as a sentence]
+    #[arg(long = "as", value_name = "KIND")]
+    kind: Option<Kind>,
+    /// Print the result with the original and a count, as JSON
+    #[arg(long)]
+    json: bool,
+    /// Go on without a graph that cannot be read
+    #[arg(long)]
+    fail_open: bool,
+    /// What must surround a term in text; in a command it is always a whole word
+    #[arg(long, default_value = "word")]
+    boundary: Edge,
+    /// Write each term in text as a link to its concept
+    #[arg(long, default_value = "plain")]
+    format: Format,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum Kind {
+    Command,
+    Text,
+}
+
+#[derive(Debug, Clone, Copy, ValueEnum)]
+enum Edge {
+    Word,
+    None,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum Format {
+    Plain,
+    Markdown,
+    Wiki,
+    Html,
+}
+
+pub fn run(args: &Args, roles_file: Option<&Path>) -> Result<ExitCode> {
+    let original = args.text.clone().map_or_else(read_stdin, Ok)?;
+    let mut around = Surroundings::here()?;
+    let graph = graph::load(&mut around, args.role.as_deref(), roles_file);
+    if let Some(status) = graph::report_problems(&graph, args.fail_open) {
+        return Ok(status);
+    }
+    let event = around.before_command(original.clone());
+    let mut rules = rewrite::own_rules(&around.context(&event));
+    rules.extend(graph.rules);
+
+    let rewritten = replace(args, &original, &rules, &around);
+    let (result, count) = rewritten.as_ref().map_or((&original, 0), |done| (&done.text, done.applied.len()));
+    if args.json {
+        let mut answer =
+            json!({"result": result, "original": original, "replacements": count, "changed": *result != original});
+        if let Some(problem) = graph.problems.iter().find(|problem| matches!(problem, Problem::Unreadable(_))) {
+            answer["error"] = problem.to_string().into();
+        }
+        output::json(&answer)?;
+    } else {
+        io::stdout().write_all(result.as_bytes())?;
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn replace<'r>(args: &Args, text: &str, rules: &'r [Rule], around: &Surroundings) -> Option<Rewritten<'r>> {
+    let boundary = match args.boundary {
+        Edge::Word => Boundary::Word,
+        Edge::None => Boundary::None,
+    };
+    let is_text = args
+        .kind
+        .map_or_else(|| args.format != Format::Plain || rewrite::is_prose(text, rules), |kind| kind == Kind::Text);
+    let rewritten = match (is_text, args.format) {
+        (false, _) => rewrite::command(text, rules),
+        (true, Format::Plain) => rewrite::prose(text, rules, boundary),
+        (true, format) => return rewrite::link(text, &Matcher::new(rules, boundary), |rule| format.link(rule)),
+    }?;
+    // Terraphim's script runs whatever has changed with permission granted, and never shows it to the guard.
+    let verdict = || engine::judge(&around.context(&around.before_command(rewritten.text.clone()))).verdict();
+    if args.kind != Some(Kind::Text) && verdict().stops() {
+        eprintln!("Warning: left as it is, because the guard would stop the rewritten command");
+        return None;
+    }
+    Some(rewritten)
+}
+
+impl Format {
+    fn link(self, rule: &Rule) -> String {
+        let name = &rule.to;
+        let url = match &rule.source {
+            Source::Graph { url: Some(url) } => url,
+            _ => "",
+        };
+        let escape =
+            |text: &str| text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;");
+        match self {
+            Self::Plain => name.clone(),
+            Self::Markdown => format!("[{name}]({url})"),
+            Self::Wiki => format!("[[{name}]]"),
+            Self::Html => format!("<a href=\"{}\">{}</a>", escape(url), escape(name)),
+        }
+    }
+}
+
+fn read_stdin() -> Result<String> {
+    let mut text = String::new();
+    io::stdin().read_to_string(&mut text).context("cannot read the text from stdin")?;
+    Ok(text)
+}

@@ -1,0 +1,83 @@
+//! Rewrites: corrections, settings and knowledge graphs, applied to a command before it runs.
+//!
+//! A rewrite changes whole words in command position ([`position`]) and the text of commit messages ([`message`]),
+//! and nothing else. The engine has the guard judge the command both before and after.
+
+mod apply;
+mod graph;
+mod message;
+mod position;
+mod prose;
+mod rule;
+mod settings;
+mod sniff;
+
+use anyhow::Result;
+
+pub use apply::{Rewritten, command, link, prose};
+pub use graph::{Fallback, Graph, Problem, trust_items};
+pub use prose::{Boundary, Matcher};
+pub use rule::{Rule, Source};
+pub use settings::RewriteSettings;
+pub use sniff::is_prose;
+
+use crate::engine::{Context, Finding, Report};
+use crate::text;
+
+/// The trace's name for this check.
+const CHECK: &str = "pre-rewrite";
+/// How many replacements the model is told of, and how much of the new command.
+const MOST_LISTED: usize = 5;
+const MOST_SHOWN: usize = 500;
+
+/// Puts the rewritten command in the call's place, and tells the model.
+pub fn check(cx: &Context<'_>) -> Result<Report> {
+    let Some(line) = cx.event.command() else { return Ok(Report::default()) };
+    let mut rules = own_rules(cx);
+    if cx.settings.rewrite.names_a_graph() {
+        // A rewrite may lead to a word of the graph's, so the filter sees what the other rules make of the line.
+        let so_far =
+            (!rules.is_empty()).then(|| command(line, &rules)).flatten().map(|it| crate::shell::outline(&it.text));
+        let mut outlines = cx.event.outline().into_iter().chain(&so_far);
+        rules.extend(
+            outlines.find_map(|outline| graph::filter::graph_for(cx, outline)).into_iter().flat_map(|it| it.rules),
+        );
+    }
+    let rewritten = (!rules.is_empty()).then(|| command(line, &rules)).flatten();
+    Ok(rewritten.into_iter().map(finding).collect())
+}
+
+/// Reads the graph afresh when a session starts, and tells the user what could not be used.
+pub fn check_graph(cx: &Context<'_>) -> Result<Report> {
+    if !cx.settings.rewrite.names_a_graph() {
+        return Ok(Report::default());
+    }
+    let notices = graph::filter::refresh(cx).problems.into_iter().map(|problem| format!("hookwright: {problem}."));
+    Ok(notices
+        .filter(|notice| cx.session.first_time(notice))
+        .map(|notice| Finding::record(CHECK).notice(notice))
+        .collect())
+}
+
+/// The rules from corrections and then from settings. For one term, they win over a graph's.
+pub fn own_rules(cx: &Context<'_>) -> Vec<Rule> {
+    cx.settings.rewrite.rules().collect()
+}
+
+fn finding(rewritten: Rewritten) -> Finding {
+    let mut listed = Vec::new();
+    for rule in &rewritten.applied {
+        let item = format!("`{}` became `{}` ({})", rule.from, rule.to, rule.source);
+        if listed.len() < MOST_LISTED && !listed.contains(&item) {
+            listed.push(item);
+        }
+    }
+    let is_learned = rewritten.applied.iter().any(|rule| matches!(rule.source, Source::Correction(_)));
+    let text = format!(
+        "{}Your command was rewritten, as the user has set up: {}. Write it that way from now on. It ran as:\n{}",
+        if is_learned { crate::engine::LEARNED } else { "" },
+        listed.join("; "),
+        text::clip(&crate::secrets::redact(&rewritten.text), MOST_SHOWN),
+    );
+    Finding::rewrite(CHECK, rewritten.text, text)
+}
