@@ -16,6 +16,7 @@ pub mod files;
 pub mod hook;
 pub mod paths;
 pub mod process;
+pub mod rewrite;
 pub mod secrets;
 pub mod session;
 pub mod shell;

@@ -1,10 +1,14 @@
 //! The command line: a file for each subcommand, holding its arguments and its printing.
 
 mod config;
+mod graph;
 mod hook;
+mod hook_type;
 pub mod output;
+mod replace;
 mod trace;
 mod trust;
+mod undo;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -32,6 +36,13 @@ enum Command {
     Trust(trust::Args),
     /// Show the settings in force, and where each came from
     Config(config::Args),
+
+    /// Bring back what a command deleted, overwrote or discarded
+    Undo(undo::Args),
+    /// Apply the rewrites to a command or some text
+    Replace(replace::Args),
+    /// List the concepts of a knowledge graph
+    Graph(graph::Args),
 
     /// Show what the hooks did, and why
     Trace(trace::Args),
@@ -70,8 +81,12 @@ fn run(cli: Cli) -> Result<ExitCode> {
         Command::Trust(args) => trust::run(&args),
         Command::Config(args) => config::run(&args),
 
+        Command::Undo(args) => undo::run(&args),
+        Command::Replace(args) => replace::run(&args, cli.terraphim.config.as_deref()),
+        Command::Graph(args) => graph::run(&args, cli.terraphim.config.as_deref()),
+
         Command::Trace(args) => trace::run(&args),
 
-        Command::Hook(args) => hook::run(&args),
+        Command::Hook(args) => hook::run(&args, cli.terraphim.config.as_deref()),
     }
 }

@@ -27,6 +27,12 @@ pub struct Settings {
     #[serde(skip)]
     pub rule_floors: BTreeMap<String, Level>,
 
+    /// Snapshots of what a command is about to destroy.
+    pub undo: crate::undo::UndoSettings,
+
+    /// Words to replace in commands and commit messages.
+    pub rewrite: crate::rewrite::RewriteSettings,
+
     /// How long traces are kept.
     pub trace: crate::trace::Retention,
 }

@@ -38,7 +38,7 @@ pub struct Item {
 type Finder = fn(&Surroundings) -> Result<Vec<Item>>;
 
 /// In the order shown.
-pub const FINDERS: &[Finder] = &[settings_file, tx_item];
+pub const FINDERS: &[Finder] = &[settings_file, crate::rewrite::trust_items, tx_item];
 
 /// Whether the user has trusted exactly this content in this project.
 pub fn is_trusted(dirs: &Dirs, workspace: &Workspace, kind: &str, content: &[u8]) -> bool {
@@ -64,7 +64,8 @@ pub fn tx_folder(dirs: &Dirs, workspace: &Workspace, config: &Loaded) -> Option<
     (folder.is_dir() && (config.project_trusted() || is_trusted(dirs, workspace, TX, b""))).then_some(folder)
 }
 
-fn grants_dir(dirs: &Dirs, workspace: &Workspace) -> PathBuf {
+/// The folder that changes whenever the project's grants do.
+pub fn grants_dir(dirs: &Dirs, workspace: &Workspace) -> PathBuf {
     dirs.data.join("trust/v1").join(workspace.key())
 }
 

@@ -18,12 +18,13 @@ pub struct Check {
 pub const GUARDS: &[Check] = &[];
 
 /// Checks that may put another command in the call's place. They change nothing either.
-pub const REWRITES: &[Check] = &[];
+pub const REWRITES: &[Check] = &[Check { name: "rewrite", on: &[Moment::BeforeShell], run: crate::rewrite::check }];
 
 /// Checks that keep count or remember what they said. When an event is delivered twice they run once, and the second
 /// delivery gets the same findings.
 pub const ADVISERS: &[Check] = &[
     Check { name: "settings", on: EVERY_TURN, run: config::notices::check },
+    Check { name: "graph", on: &[Moment::SessionStart], run: crate::rewrite::check_graph },
     Check { name: "housekeeping", on: &[Moment::SessionStart], run: super::housekeeping::check },
 ];
 

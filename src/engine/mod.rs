@@ -29,7 +29,7 @@ pub use once::Delivery;
 use once::Turn;
 
 use crate::config::Mode;
-use crate::{faults, trace};
+use crate::{faults, trace, undo};
 
 /// Set by `doctor` for the hook that it starts: the guard answers, and nothing is remembered or recorded.
 pub const SELF_TEST_VARIABLE: &str = "HOOKWRIGHT_SELF_TEST";
@@ -38,6 +38,8 @@ pub const SELF_TEST_VARIABLE: &str = "HOOKWRIGHT_SELF_TEST";
 pub trait Outlet {
     /// The answer so far, to be given if the process cannot finish.
     fn provisional(&mut self, decision: &Decision);
+    /// Another delivery of this event has had its turn.
+    fn repeated(&mut self) {}
     /// The answer.
     fn reply(&mut self, decision: &Decision);
 }
@@ -70,6 +72,7 @@ pub fn run(around: &Surroundings, event: &Event, delivery: Delivery, outlet: &mu
         Some(Turn::First(claim)) => (Some(claim), false),
         Some(Turn::Repeat(findings)) => {
             report.findings.extend(findings);
+            outlet.repeated();
             (None, true)
         }
         None => (None, false),
@@ -81,7 +84,18 @@ pub fn run(around: &Surroundings, event: &Event, delivery: Delivery, outlet: &mu
     decision = decide(&report);
     outlet.provisional(&decision);
 
-    // The snapshot is taken here.
+    if decision.verdict != Verdict::Deny && !report.losses.is_empty() && cx.settings.undo.enabled {
+        let cx = Context { verdict: decision.verdict, ..cx };
+        // This stands unless the snapshot comes to an end, so that no crash lets a loss through unsaved.
+        report.findings.push(undo::unfinished(&cx));
+        outlet.provisional(&decide(&report));
+        if let Some(outcome) = attempt("snapshot", || Ok(undo::snapshot(&cx, &report.losses))) {
+            report.findings.pop();
+            report.absorb(outcome);
+        }
+        decision = decide(&report);
+        outlet.provisional(&decision);
+    }
 
     attempt("held hints", || held::carry(&cx, &mut decision));
     outlet.reply(&decision);

@@ -45,15 +45,28 @@ pub fn protected(work: impl FnOnce() -> Result<()>) {
 
 /// Answers one payload on stdout.
 pub fn serve(wire: &Wire, payload: Payload) -> Result<()> {
+    serve_with(wire, payload, |_| ())
+}
+
+/// Like [`serve`], for a caller whose arguments `adjust` the settings.
+pub fn serve_with(wire: &Wire, payload: Payload, adjust: impl FnOnce(&mut Surroundings)) -> Result<()> {
     let started = Instant::now();
-    let delivery = Delivery { payload: xxh3_64(payload.text.trim_ascii().as_bytes()), registration: registration() };
+    let delivery = payload.delivery();
     let oversize = payload.oversize;
     let mut event = (wire.read)(payload.parse()?)?;
     event.oversize = oversize;
     lifeline::set_deadline(engine::client_timeout(event.moment()) - MARGIN);
-    let around = Surroundings::of(&event, started);
+    let mut around = Surroundings::of(&event, started);
+    adjust(&mut around);
     engine::run(&around, &event, delivery, &mut Stdout { wire, event: &event, pending: Decision::default() });
     Ok(())
+}
+
+impl Payload {
+    /// What tells this delivery from another of the same event.
+    pub fn delivery(&self) -> Delivery {
+        Delivery { payload: xxh3_64(self.text.trim_ascii().as_bytes()), registration: registration() }
+    }
 }
 
 /// Tells a plugin's copy of the hook from the one in the settings, and the binary from a script that calls it.
