@@ -5,6 +5,7 @@
 //!
 //! Start at [`hook`], which is the process that a client calls, and [`engine`], which is the way through it.
 
+pub mod allowance;
 pub mod cli;
 pub mod clients;
 pub mod clock;

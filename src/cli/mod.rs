@@ -1,10 +1,12 @@
 //! The command line: a file for each subcommand, holding its arguments and its printing.
 
+mod allow;
 mod config;
 mod graph;
 mod hook;
 mod hook_type;
 pub mod output;
+mod pause;
 mod replace;
 mod trace;
 mod trust;
@@ -43,6 +45,10 @@ enum Command {
     Replace(replace::Args),
     /// List the concepts of a knowledge graph
     Graph(graph::Args),
+    /// Let a refused call through once, or its rule always in this project
+    Allow(allow::Args),
+    /// Suspend enforcement for a while
+    Pause(pause::Args),
 
     /// Show what the hooks did, and why
     Trace(trace::Args),
@@ -84,6 +90,8 @@ fn run(cli: Cli) -> Result<ExitCode> {
         Command::Undo(args) => undo::run(&args),
         Command::Replace(args) => replace::run(&args, cli.terraphim.config.as_deref()),
         Command::Graph(args) => graph::run(&args, cli.terraphim.config.as_deref()),
+        Command::Allow(args) => allow::run(&args),
+        Command::Pause(args) => pause::run(&args),
 
         Command::Trace(args) => trace::run(&args),
 

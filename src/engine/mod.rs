@@ -28,6 +28,7 @@ pub use finding::{Finding, Report, Verdict, Write};
 pub use once::Delivery;
 use once::Turn;
 
+use crate::allowance::{self, Asker};
 use crate::config::Mode;
 use crate::{faults, trace, undo};
 
@@ -59,6 +60,7 @@ pub fn run(around: &Surroundings, event: &Event, delivery: Delivery, outlet: &mu
     outlet.provisional(&decide(&report));
 
     let rewritten = rewrite(&asked, &mut report);
+    allowance::apply(&asked, &mut report, Asker::Hook(delivery.payload));
     let mut decision = decide(&report);
     if std::env::var_os(SELF_TEST_VARIABLE).is_some() {
         return outlet.reply(&decision);
@@ -146,7 +148,10 @@ fn run_checks(checks: &[Check], cx: &Context<'_>, report: &mut Report) {
 
 /// Why verdicts are not being enforced, if they are not.
 pub fn suspended(cx: &Context<'_>) -> Option<Suspension> {
-    (cx.settings.mode == Mode::Observe).then_some(Suspension::Observing)
+    match cx.settings.mode {
+        Mode::Observe => Some(Suspension::Observing),
+        Mode::Enforce => allowance::paused_until(cx.dirs).map(|_| Suspension::Paused),
+    }
 }
 
 /// Runs one step so that neither its error nor its panic ends the call. The panic hook notes a panic.

@@ -1,0 +1,78 @@
+//! What a person has let through: one refused call, one rule in a project, or everything for a while.
+//!
+//! Each record is a small file under the state folder, so none needs a lock. Nothing is read until there is a verdict
+//! to enforce, and a record that cannot be read allows nothing.
+
+mod pause;
+mod refusal;
+mod standing;
+mod store;
+
+pub use pause::{end_pause, pause, paused_until};
+pub use refusal::{Grant, Refusal, granted, pending};
+pub use standing::{Standing, standing};
+
+use crate::engine::{self, Context, Finding, Report, Verdict};
+
+/// Who is asking about a call.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Asker {
+    /// A hook, with the hash of its payload. A hook that is registered twice asks twice about one call.
+    Hook(u64),
+    /// The `guard` command. A script may follow it with a hook for the same call.
+    Script,
+}
+
+/// Turns the findings that a person has allowed into passes. If the call is still stopped, names the ID that would
+/// allow it. Using up a grant and recording a refusal are left to the report's writes.
+pub fn apply(cx: &Context<'_>, report: &mut Report, asker: Asker) {
+    if !report.verdict().stops() || engine::suspended(cx).is_some() {
+        return;
+    }
+    let Some(mut refusal) = Refusal::of(cx) else { return };
+    let grant = Grant::find(cx.dirs, &refusal.id).filter(|grant| grant.covers(&refusal, asker));
+    let mut uses_grant = false;
+    for finding in report.findings.iter_mut().filter(|finding| finding.verdict.stops()) {
+        let Some(rule) = &finding.rule else { continue };
+        if Standing::exists(cx.dirs, &refusal.project_key, rule) {
+            waive(finding, "always");
+        } else if grant.as_ref().is_some_and(|grant| grant.refusal.rules.contains(rule)) {
+            uses_grant = true;
+            waive(finding, "once");
+        } else if !refusal.rules.contains(rule) {
+            refusal.rules.push(rule.clone());
+        }
+    }
+
+    let strictest = report.verdict();
+    if let Some(finding) = report.findings.iter_mut().rfind(|finding| finding.verdict == strictest)
+        && !refusal.rules.is_empty()
+        && cx.dirs.can_store()
+    {
+        refusal.verdict = engine::delivered(cx, strictest);
+        finding.text.push_str(&invitation(&refusal));
+        finding.meta.insert("allow_id".to_owned(), refusal.id.clone().into());
+        report.writes.push(Box::new(move |cx, _| refusal.record(cx.dirs)));
+    }
+    if let Some(grant) = grant.filter(|_| uses_grant) {
+        report.writes.push(Box::new(move |cx, verdict| match verdict {
+            // Something else stopped the call, so it has not had its turn.
+            Verdict::Deny => Ok(()),
+            _ => grant.use_up(cx.dirs, asker),
+        }));
+    }
+}
+
+fn waive(finding: &mut Finding, how: &str) {
+    finding.meta.insert("allowed".to_owned(), how.into());
+    finding.verdict = Verdict::Pass;
+    finding.notice = None;
+}
+
+fn invitation(refusal: &Refusal) -> String {
+    let id = &refusal.id;
+    match refusal.verdict {
+        Verdict::Deny => format!(" If the user wants it as it is, they can run `hookwright allow {id}` themselves."),
+        _ => format!(" The user can end such questions in this project with `hookwright allow {id} --always`."),
+    }
+}

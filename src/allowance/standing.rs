@@ -1,0 +1,47 @@
+//! A rule that a person has allowed for good in one project, and so in all its worktrees.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use super::{Refusal, store};
+use crate::clock;
+use crate::dirs::Dirs;
+use crate::workspace::Workspace;
+
+/// One rule that no longer stops calls in one project.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Standing {
+    pub rule: String,
+    /// When it was allowed.
+    pub timestamp: String,
+}
+
+fn folder(dirs: &Dirs, project_key: &str) -> PathBuf {
+    store::folder(dirs, "always").join(crate::paths::file_name_for(project_key))
+}
+
+/// The rules that are allowed in this project.
+pub fn standing(dirs: &Dirs, workspace: &Workspace) -> Vec<Standing> {
+    let mut all: Vec<Standing> = store::read_all(&folder(dirs, &workspace.key()));
+    all.sort_by(|a, b| a.rule.cmp(&b.rule));
+    all
+}
+
+impl Standing {
+    pub(super) fn exists(dirs: &Dirs, project_key: &str, rule: &str) -> bool {
+        store::read::<Self>(&store::file(&folder(dirs, project_key), rule)).is_some()
+    }
+
+    /// Allows `rule` in the project where the call was refused.
+    pub fn grant(dirs: &Dirs, refusal: &Refusal, rule: &str) -> Result<()> {
+        let standing = Self { rule: rule.to_owned(), timestamp: clock::stamp(clock::now_ms()) };
+        store::write(&store::file(&folder(dirs, &refusal.project_key), rule), &standing)
+    }
+
+    /// Puts `rule` back in force in the project with this key, and says whether it had been allowed.
+    pub fn revoke(dirs: &Dirs, project_key: &str, rule: &str) -> Result<bool> {
+        store::remove(&store::file(&folder(dirs, project_key), rule))
+    }
+}

@@ -1,0 +1,37 @@
+//! `pause`.
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+
+use crate::dirs::Dirs;
+use crate::{allowance, clock};
+
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// How long, such as 90s, 15m or 2h; a day at most. Without it, say whether there is a pause
+    duration: Option<String>,
+    /// End the pause now
+    #[arg(long, conflicts_with = "duration")]
+    end: bool,
+}
+
+pub fn run(args: &Args) -> Result<ExitCode> {
+    let dirs = Dirs::from_env();
+    if args.end && allowance::end_pause(&dirs)? {
+        println!("The pause has ended.");
+        return Ok(ExitCode::SUCCESS);
+    }
+    if let Some(duration) = &args.duration {
+        allowance::pause(&dirs, clock::parse_duration(duration)?)?;
+    }
+    match allowance::paused_until(&dirs) {
+        Some(until) => println!(
+            "Paused in every project until {}: verdicts are recorded, and none is enforced.\n\
+             To end it sooner: hookwright pause --end",
+            clock::local(&until, "%a %H:%M:%S")
+        ),
+        None => println!("Not paused."),
+    }
+    Ok(ExitCode::SUCCESS)
+}
