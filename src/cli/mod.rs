@@ -5,6 +5,7 @@ mod config;
 mod graph;
 mod hook;
 mod hook_type;
+mod manual;
 pub mod output;
 mod pause;
 mod replace;
@@ -55,6 +56,10 @@ enum Command {
 
     /// Answer one event from a client, given as JSON on stdin
     Hook(hook::Args),
+    /// Print a completion script for a shell
+    Completions(manual::CompletionsArgs),
+    /// Print the manual page
+    Man(manual::ManArgs),
 }
 
 /// What terraphim-agent accepts before a subcommand. Only `--config` has any effect, there or here.
@@ -96,5 +101,15 @@ fn run(cli: Cli) -> Result<ExitCode> {
         Command::Trace(args) => trace::run(&args),
 
         Command::Hook(args) => hook::run(&args, cli.terraphim.config.as_deref()),
+        Command::Completions(args) => manual::completions(&args),
+        Command::Man(args) => manual::man(&args),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_arguments_of_every_subcommand_are_consistent() {
+        <super::Cli as clap::CommandFactory>::command().debug_assert();
     }
 }

@@ -3,8 +3,16 @@
 //! A run is one file of JSON lines, `<run-id>.jsonl`, in a folder that a repository's worktrees share. A trusted
 //! project with a `.tx/` folder keeps its runs there instead, where tx's tools look.
 
+mod filter;
+mod line;
+mod read;
 mod runs;
+mod stats;
 mod write;
 
-pub use runs::{Retention, folder, prune, run_file};
+pub use filter::{Filter, Question, parse_time};
+pub use line::{Decided, Line, STOP_CHECK};
+pub use read::Reader;
+pub use runs::{Retention, Run, find, last_arrivals, prune, runs};
+pub use stats::{Counts, Stats};
 pub use write::{Invocation, record};

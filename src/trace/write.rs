@@ -3,6 +3,7 @@
 use anyhow::Result;
 use serde_json::{Map, Value};
 
+use super::{Decided, runs};
 use crate::engine::{self, Context, Finding, Moment, Status, Suspension, Verdict};
 use crate::{clock, files, secrets, text};
 
@@ -34,7 +35,7 @@ pub fn record(cx: &Context<'_>, invocation: &Invocation<'_>) -> Result<()> {
         serde_json::to_writer(&mut lines, &line(cx, invocation, finding, index))?;
         lines.push(b'\n');
     }
-    files::append_lines(&super::run_file(&super::folder(cx.dirs, cx.workspace, cx.config), cx.run_id), &lines)?;
+    files::append_lines(&runs::run_file(&runs::folder(cx.dirs, cx.workspace, cx.config), cx.run_id), &lines)?;
     Ok(())
 }
 
@@ -48,7 +49,7 @@ fn line(cx: &Context<'_>, invocation: &Invocation<'_>, finding: &Finding, index:
     let mut meta = present([
         ("hook", Some(finding.check.as_str().into())),
         ("timestamp", Some(clock::stamp(clock::now_ms()).into())),
-        ("decision", Some(decision(engine::delivered(cx, finding.verdict)).into())),
+        ("decision", Some(decision(engine::delivered(cx, finding.verdict)).name().into())),
         ("rule", finding.rule.as_deref().map(Value::from)),
         ("not_enforced", suspension.map(|why| if why == Suspension::Paused { "paused" } else { "observe" }.into())),
         ("client", Some(event.client.into())),
@@ -101,12 +102,12 @@ fn stored_value(value: &Value) -> Value {
 }
 
 /// tx's words for verdicts.
-fn decision(verdict: Verdict) -> &'static str {
+fn decision(verdict: Verdict) -> Decided {
     match verdict {
-        Verdict::Pass => "allow",
-        Verdict::Hint | Verdict::Rewrite => "warn",
-        Verdict::Ask => "ask",
-        Verdict::Deny => "deny",
+        Verdict::Pass => Decided::Allow,
+        Verdict::Hint | Verdict::Rewrite => Decided::Warn,
+        Verdict::Ask => Decided::Ask,
+        Verdict::Deny => Decided::Deny,
     }
 }
 
@@ -120,7 +121,7 @@ fn quiet_check(moment: Moment) -> &'static str {
         Moment::BeforeOther => "pre-tool",
         Moment::AfterShell | Moment::BackgroundDone => "post-bash",
         Moment::AfterEdit | Moment::AfterRead | Moment::AfterOther => "post-tool",
-        Moment::Stop => "stop-ensure-completion",
+        Moment::Stop => super::STOP_CHECK,
         Moment::BeforeCompact => "pre-compact",
         Moment::SessionEnd => "session-end",
         Moment::Other => "other-event",

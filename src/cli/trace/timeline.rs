@@ -1,0 +1,171 @@
+//! `trace [RUN]`: a run, line by line.
+
+use std::io::{self, BufWriter, StdoutLock, Write};
+use std::time::Duration;
+
+use anyhow::Result;
+
+use super::Selection;
+use crate::cli::output::{Tone, paint};
+use crate::clock;
+use crate::engine::Surroundings;
+use crate::text::{self, printable};
+use crate::trace::{Decided, Filter, Line, Question, Reader, Run};
+
+/// How much of a message the plain timeline shows.
+const BRIEF_LINES: usize = 3;
+const BRIEF_WIDTH: usize = 160;
+
+const FOLLOW_INTERVAL: Duration = Duration::from_millis(100);
+
+#[derive(Debug, clap::Args)]
+#[group(skip)]
+pub struct Args {
+    /// Why was the agent kept from stopping?
+    #[arg(long, help_heading = "Questions")]
+    why_blocked: bool,
+    /// What was refused?
+    #[arg(long, help_heading = "Questions")]
+    refused: bool,
+    /// What context did the agent get?
+    #[arg(long, help_heading = "Questions")]
+    context: bool,
+    /// Which lint errors were found?
+    #[arg(long, help_heading = "Questions")]
+    lint: bool,
+    /// Read all of this project's runs, not only the latest
+    #[arg(long, conflicts_with_all = ["run", "file", "follow"])]
+    all: bool,
+    /// Keep printing lines as they are written
+    #[arg(long, short)]
+    follow: bool,
+    /// Show routine lines too, and messages in full
+    #[arg(long, short)]
+    verbose: bool,
+    /// Print the raw lines
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    selection: Selection,
+}
+
+pub fn run(args: &Args, around: &Surroundings) -> Result<()> {
+    let asked = [
+        (args.why_blocked, Question::WhyBlocked),
+        (args.refused, Question::Refused),
+        (args.context, Question::Context),
+        (args.lint, Question::Lint),
+    ];
+    let questions = asked.into_iter().filter_map(|(asked, question)| asked.then_some(question)).collect();
+    let filter = Filter { questions, ..args.selection.filters.to_filter() };
+    let mut printer =
+        Printer { out: BufWriter::new(io::stdout().lock()), args, around, filter: &filter, day: None, shown: 0 };
+    let mut torn = 0;
+    for run in args.selection.runs(around, args.all)? {
+        printer.day = None;
+        let mut reader = Reader::open(&run.file)?;
+        while args.follow {
+            reader.poll(&mut |line, json| printer.print(&run, line, json))?;
+            printer.out.flush()?;
+            super::mention_torn(std::mem::take(&mut reader.torn));
+            std::thread::sleep(FOLLOW_INTERVAL);
+        }
+        torn += reader.finish(&mut |line, json| printer.print(&run, line, json))?;
+    }
+    if printer.shown == 0 && !args.json {
+        let hint = if args.all || args.selection.file.is_some() { "" } else { " in this run; --all reads every run" };
+        writeln!(printer.out, "Nothing matches{hint}.")?;
+    }
+    printer.out.flush()?;
+    super::mention_torn(torn);
+    Ok(())
+}
+
+struct Printer<'a> {
+    out: BufWriter<StdoutLock<'static>>,
+    args: &'a Args,
+    around: &'a Surroundings,
+    filter: &'a Filter,
+    /// The day in the last heading of this run.
+    day: Option<String>,
+    shown: u64,
+}
+
+impl Printer<'_> {
+    fn print(&mut self, run: &Run, line: &Line<'_>, json: &str) -> Result<()> {
+        if !self.filter.accepts(line) {
+            return Ok(());
+        }
+        if self.args.json {
+            return Ok(writeln!(self.out, "{json}")?);
+        }
+        let sought = !self.filter.checks.is_empty() || !self.filter.decisions.is_empty();
+        if !self.args.verbose && (line.is_duplicate() || (line.is_routine() && !sought)) {
+            return Ok(());
+        }
+        let when = clock::local(&line.meta.timestamp.text(), "%Y-%m-%d %H:%M:%S");
+        let (day, time) = when.split_once(' ').unwrap_or(("", &when));
+        if self.day.as_deref() != Some(day) {
+            let heading = format!("Run {}  {day}  {}", run.id, line.meta.client.text());
+            let gap = if self.shown > 0 { "\n" } else { "" };
+            writeln!(self.out, "{gap}{}", paint(Tone::Bold, printable(heading.trim_end())))?;
+            self.day = Some(day.to_owned());
+        }
+        self.shown += 1;
+        self.headline(line, time)?;
+        self.details(line)
+    }
+
+    fn in_full(&self) -> bool {
+        self.args.verbose || !self.filter.questions.is_empty()
+    }
+
+    fn headline(&mut self, line: &Line<'_>, time: &str) -> Result<()> {
+        let meta = &line.meta;
+        let tone = match line.decision() {
+            Decided::Allow => Tone::Dim,
+            Decided::Warn => Tone::Info,
+            Decided::Ask => Tone::Warn,
+            Decided::Deny => Tone::Bad,
+        };
+        let subject = line.subject();
+        let subject = std::path::Path::new(&*subject)
+            .strip_prefix(&self.around.workspace.root)
+            .ok()
+            .and_then(|path| path.to_str())
+            .unwrap_or(&subject);
+        let subject = text::clip(subject, if self.in_full() { usize::MAX } else { BRIEF_WIDTH });
+        let exit = meta.exit_code.number().filter(|code| *code != 0.0).map(|code| format!("exit {code}"));
+        let unenforced = meta.not_enforced.is_set().then(|| format!("not enforced: {}", meta.not_enforced.text()));
+        let notes = [Some(meta.rule.text().into()), exit, unenforced, line.let_go().then(|| "let go".to_owned())];
+        let notes: Vec<String> = notes.into_iter().flatten().filter(|note| !note.is_empty()).collect();
+        let notes = if notes.is_empty() { String::new() } else { format!("[{}]", notes.join(", ")) };
+        let actor = if meta.tool.is_set() { meta.tool } else { meta.event };
+        let parts = [actor.text(), subject, line.failures.text(), notes.into()];
+        let rest: Vec<&str> = parts.iter().map(|part| part.trim()).filter(|part| !part.is_empty()).collect();
+        let decision = paint(tone, format_args!("{:<5}", line.decision().name()));
+        let row = format!("{:<22}  {}", meta.hook.text(), rest.join("  "));
+        Ok(writeln!(self.out, "{}  {decision}  {}", paint(Tone::Dim, time), printable(row.trim_end()))?)
+    }
+
+    fn details(&mut self, line: &Line<'_>) -> Result<()> {
+        let labelled =
+            [("", line.text()), ("ran instead: ", line.rewritten.text()), ("to the user: ", line.notice.text())];
+        let (max_lines, max_width) = if self.in_full() { (usize::MAX, usize::MAX) } else { (BRIEF_LINES, BRIEF_WIDTH) };
+        for (label, message) in labelled {
+            let mut rows = message.lines().filter(|row| !row.trim().is_empty());
+            for row in rows.by_ref().take(max_lines) {
+                writeln!(self.out, "{:17}{label}{}", "", printable(&text::clip(row, max_width)))?;
+            }
+            if let more @ 1.. = rows.count() {
+                writeln!(
+                    self.out,
+                    "{:17}{}",
+                    "",
+                    paint(Tone::Dim, format_args!("({})", text::counted(more, "more line")))
+                )?;
+            }
+        }
+        Ok(())
+    }
+}
