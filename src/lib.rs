@@ -10,6 +10,7 @@ pub mod cli;
 pub mod clients;
 pub mod clock;
 pub mod config;
+pub mod diagnose;
 pub mod dirs;
 pub mod engine;
 pub mod faults;

@@ -84,9 +84,31 @@ pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
+/// A `- ` line for each of the first `items` that fit in `max` bytes, and a last one that counts the rest of `total`.
+pub fn bullets(items: impl IntoIterator<Item = impl AsRef<str>>, total: usize, max: usize) -> String {
+    const MAX_ITEM: usize = 320;
+    let rest = |shown: usize| if total > shown { format!("- and {} more", total - shown) } else { String::new() };
+    let (mut list, mut shown) = (String::new(), 0);
+    for item in items {
+        let line = format!("- {}\n", clip(&printable(item.as_ref()), MAX_ITEM.min(max * 2 / 3)));
+        if list.len() + line.len() + rest(shown + 1).len() > max {
+            break;
+        }
+        list += &line;
+        shown += 1;
+    }
+    if shown > 0 { (list + &rest(shown)).trim_end().to_owned() } else { list }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_list_counts_what_it_leaves_out() {
+        assert_eq!(bullets(["a", "b"], 2, 30), "- a\n- b");
+        assert_eq!(bullets(["first", "second", "third item"], 4, 30), "- first\n- second\n- and 2 more");
+    }
 
     #[test]
     fn decodes_what_editors_save() {

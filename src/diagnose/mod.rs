@@ -1,0 +1,121 @@
+//! Turns the output of test runners, linters and compilers into structured failures.
+//!
+//! Output is recognised by its format, never by the command that printed it: `make check` or `npm test` may run
+//! anything. Every reader takes one pass over the lines, compiles no regex, and makes do with a fragment, because
+//! agents pipe through `tail` and clients cut out the middle of long output.
+
+mod compilers;
+mod job;
+mod place;
+mod runners;
+mod summary;
+#[cfg(test)]
+mod tests;
+
+pub use job::Job;
+pub use place::Place;
+pub use summary::{error_lines, last_lines};
+
+/// Everything that a piece of output says went wrong.
+#[derive(Debug, Default)]
+pub struct Diagnosis {
+    /// In the order printed. Tests of different suites may share a name.
+    pub tests: Vec<FailedTest>,
+    /// In the order printed, without repeats.
+    pub problems: Vec<Problem>,
+    /// The runner's own count of failed tests. It exceeds `tests.len()` when part of the output is missing.
+    pub counted: usize,
+    /// The runner stopped at a failure, so later tests may not have run.
+    pub stopped_early: bool,
+    /// A tool's closing line says that it failed, whether or not the details are there.
+    gave_up: bool,
+}
+
+/// A test that failed, or a test file that could not be loaded.
+#[derive(Debug, Default)]
+pub struct FailedTest {
+    /// As the runner spells it, so that it can be passed back to run this test alone.
+    pub name: String,
+    /// Where it failed, outside dependencies.
+    pub place: Option<Place>,
+    /// The start of the assertion or exception, on one line. May be empty.
+    pub message: String,
+}
+
+/// A finding of a compiler or linter.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct Problem {
+    pub severity: Severity,
+    pub place: Place,
+    pub message: String,
+    /// The rule or error code, such as `no-undef` or `E0308`.
+    pub code: Option<String>,
+}
+
+/// Whether a [`Problem`] fails the tool that reported it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Severity {
+    Error,
+    Warning,
+}
+
+impl Diagnosis {
+    /// Reads merged stdout and stderr, with or without colours.
+    pub fn of(output: &str) -> Self {
+        let plain = crate::text::strip_ansi(output);
+        let lines: Vec<&str> = plain.lines().map(str::trim_end).collect();
+        let mut diagnosis = runners::read(&lines);
+        diagnosis.problems = compilers::read(&lines);
+        diagnosis.gave_up = lines.iter().any(|line| gives_up(line));
+        diagnosis
+    }
+
+    /// Whether the output alone shows a failure. This is what finds one behind a pipe.
+    pub fn shows_failure(&self) -> bool {
+        self.gave_up || self.counted > 0 || self.names_failure()
+    }
+
+    /// Whether the output says which test or which line is at fault.
+    pub fn names_failure(&self) -> bool {
+        !self.tests.is_empty() || self.errors().next().is_some()
+    }
+
+    /// The problems that are not mere warnings.
+    pub fn errors(&self) -> impl Iterator<Item = &Problem> {
+        self.problems.iter().filter(|problem| problem.severity == Severity::Error)
+    }
+
+    /// A name for each failure that stays the same when unrelated lines move.
+    pub fn failures(&self) -> Vec<String> {
+        let tests = self.tests.iter().map(|test| test.name.clone());
+        tests.chain(self.errors().map(|error| format!("{}: {}", error.place.file, error.message))).collect()
+    }
+}
+
+fn gives_up(line: &str) -> bool {
+    const CLOSING_LINES: &[&str] = &[
+        "error: could not compile ",
+        "error: test failed",
+        "error: test run failed",
+        "FAIL\t",
+        "npm error Lifecycle script",
+        "npm ERR! Test failed",
+        "ELIFECYCLE",
+        "error Command failed with exit code",
+        "error: script \"",
+        "error: Recipe `",
+        "collect2: error:",
+    ];
+    let line = line.trim_start();
+    CLOSING_LINES.iter().any(|start| line.starts_with(start))
+        || (line.starts_with("make") && line.contains(": *** "))
+        || (line.starts_with("Found ") && count_of(line, &["error", "errors"]) > 0 && !line.contains(" 0 remaining"))
+        || (line.starts_with('✖') && line.contains(" problem") && count_of(line, &["error", "errors"]) > 0)
+}
+
+/// Adds up the numbers that stand before any of `nouns`, as in `2 failed, 1 passed, 1 error`.
+fn count_of(line: &str, nouns: &[&str]) -> usize {
+    let words = || line.split_whitespace().map(|word| word.trim_matches(|c: char| !c.is_alphanumeric()));
+    let counts = words().zip(words().skip(1)).filter(|(_, noun)| nouns.contains(noun));
+    counts.filter_map(|(number, _)| number.parse().ok()).fold(0, usize::saturating_add)
+}

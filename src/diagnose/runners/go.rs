@@ -1,0 +1,69 @@
+//! `go test`, with and without `-v`.
+
+use std::collections::HashMap;
+
+use super::Tests;
+use crate::diagnose::Place;
+
+pub(super) fn test(lines: &[&str], tests: &mut Tests) {
+    // With -v a test's log comes before its verdict, under `=== RUN`, and is kept until that is known.
+    let mut logs: HashMap<&str, Vec<&str>> = HashMap::new();
+    let mut running = None;
+    for (index, &raw) in lines.iter().enumerate() {
+        let line = raw.trim_start();
+        if let Some(name) = failed_name(line) {
+            running = None;
+            if lines.get(index + 1).is_some_and(|next| is_subtest_of(name, next)) && !logs.contains_key(name) {
+                tests.leave();
+                continue;
+            }
+            tests.enter(name);
+            logs.remove(name).unwrap_or_default().into_iter().for_each(|line| logged(line, tests));
+        } else if let Some(event) = line.strip_prefix("=== ") {
+            running = event.split_whitespace().nth(1);
+            tests.leave();
+        } else if line.starts_with("--- PASS") || line.starts_with("--- SKIP") {
+            running = None;
+            tests.leave();
+        } else if raw.starts_with("FAIL\t") || raw.starts_with("ok  \t") {
+            logs = HashMap::new();
+            tests.end_suite();
+        } else if raw.starts_with("panic: ") && tests.current.is_some() {
+            // A panic ends the package's whole test binary.
+            tests.stopped_early = true;
+            tests.restate();
+            tests.say(line.split(" [recovered").next().unwrap_or(line));
+            tests.hush();
+        } else if let Some(frame) = raw.strip_prefix('\t') {
+            Place::parse(frame.split(" +0x").next().unwrap_or(frame)).into_iter().for_each(|place| tests.locate(place));
+        } else if raw.starts_with(' ') {
+            match running {
+                Some(name) => logs.entry(name).or_default().push(line),
+                None => logged(line, tests),
+            }
+        }
+    }
+}
+
+/// `--- FAIL: TestTotal (0.00s)`
+fn failed_name(line: &str) -> Option<&str> {
+    line.strip_prefix("--- FAIL: ")?.split(' ').next()
+}
+
+/// A parent that logged nothing itself fails only because a subtest did.
+fn is_subtest_of(parent: &str, line: &str) -> bool {
+    let verdict = line.trim_start().strip_prefix("--- ").and_then(|rest| rest.split_once(": "));
+    verdict.and_then(|(_, name)| name.strip_prefix(parent)).is_some_and(|rest| rest.starts_with('/'))
+}
+
+/// `cart_test.go:7: message`, or a further line of that message.
+fn logged(line: &str, tests: &mut Tests) {
+    match Place::leading(line) {
+        Some((place, message)) => {
+            tests.locate(place);
+            tests.say(message);
+        }
+        None if line.starts_with("Error Trace:") => {}
+        None => tests.say(line),
+    }
+}

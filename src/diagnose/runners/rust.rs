@@ -1,0 +1,73 @@
+//! `cargo test` and `cargo nextest`, which wraps the same harness.
+
+use super::Tests;
+use crate::diagnose::{Place, count_of};
+
+/// How nextest says that a test did not pass.
+const NEXTEST_FAILURES: &[&str] = &["FAIL", "TIMEOUT", "ABORT", "SIGABRT", "SIGSEGV", "SIGBUS", "SIGILL", "LEAK-FAIL"];
+
+pub(super) fn libtest(lines: &[&str], tests: &mut Tests) {
+    let (mut in_closing_list, mut seen_harness, mut ran_every_target) = (false, false, false);
+    let mut target_failed = false;
+    for &raw in lines {
+        let line = raw.trim_start();
+        in_closing_list = line == "failures:" || (in_closing_list && line.len() < raw.len());
+        if line == "failures:" {
+            seen_harness = true;
+            tests.leave();
+        } else if in_closing_list {
+            tests.mention(line);
+        } else if let Some(name) = line.strip_prefix("test ").and_then(|rest| rest.strip_suffix(" ... FAILED")) {
+            tests.mention(name.trim_end_matches(" - should panic").trim_end_matches(" - compile fail"));
+        } else if let Some(name) = line.strip_suffix(" --- FAILED") {
+            tests.mention(name);
+        } else if let Some(name) = line.strip_prefix("---- ").and_then(|rest| rest.strip_suffix(" stdout ----")) {
+            tests.enter(name);
+        } else if let Some(name) = nextest_failure(line) {
+            tests.mention(name);
+            seen_harness = true;
+        } else if line.starts_with("test result: ") {
+            if raw.starts_with(' ') {
+                // Nextest indents each test's own harness, and prints that test's stderr next.
+                tests.current = tests.all.len().checked_sub(1).filter(|_| line.contains("FAILED"));
+            } else {
+                tests.count(count_of(line, &["failed"]));
+                tests.end_suite();
+            }
+        } else if line.starts_with("Summary [") {
+            tests.count(count_of(line, &["failed", "timed"]));
+            tests.stopped_early |= line.contains('/');
+        } else if line.starts_with("error: test failed") {
+            target_failed = true;
+        } else if line.starts_with("error: ") && (line.ends_with("target failed:") || line.ends_with("targets failed:"))
+        {
+            ran_every_target = true;
+        } else if seen_harness {
+            detail(line, tests);
+        }
+    }
+    tests.stopped_early |= target_failed && !ran_every_target;
+}
+
+/// A line of a failed test's captured output. What it printed before it panicked gives way to the panic.
+fn detail(line: &str, tests: &mut Tests) {
+    let panic = line.strip_prefix("thread '").and_then(|rest| rest.split_once(" panicked at "));
+    if let Some((place, _)) = panic.and_then(|(_, place)| Place::leading(place)) {
+        tests.restate();
+        tests.relocate(place);
+    } else if line.starts_with("Error: ") || line.starts_with("note: test did not panic") {
+        tests.restate();
+        tests.say(line);
+    } else if line.is_empty() || line.starts_with("note: ") || line == "stack backtrace:" {
+        tests.hush();
+    } else {
+        tests.say(line);
+    }
+}
+
+/// `FAIL [   0.007s] (2/5) crate tests::name`
+fn nextest_failure(line: &str) -> Option<&str> {
+    let (status, rest) = line.split_once(" [")?;
+    let (time, test) = rest.split_once("] ")?;
+    (NEXTEST_FAILURES.contains(&status) && time.ends_with('s')).then(|| test.rsplit(' ').next())?
+}

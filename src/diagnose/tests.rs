@@ -1,0 +1,90 @@
+//! The readers against output recorded from the real tools by `tests/fixtures/diagnose/record.sh`.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::{Diagnosis, error_lines};
+
+const ROOT: &str = "/home/dev/project";
+
+fn fixtures() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/diagnose")
+}
+
+fn recording(name: &str) -> String {
+    fs::read_to_string(fixtures().join(format!("{name}.txt"))).unwrap()
+}
+
+fn recordings() -> Vec<(String, String)> {
+    let files = crate::files::entries(&fixtures()).filter(|file| file.extension().is_some_and(|end| end == "txt"));
+    let mut names: Vec<String> = files.map(|file| file.file_stem().unwrap().to_str().unwrap().to_owned()).collect();
+    names.sort();
+    names.into_iter().map(|name| (recording(&name), name)).map(|(output, name)| (name, output)).collect()
+}
+
+fn describe(output: &str) -> String {
+    let diagnosis = Diagnosis::of(output);
+    let verdict = if diagnosis.shows_failure() { "failed" } else { "no failure" };
+    let early = if diagnosis.stopped_early { ", stopped early" } else { "" };
+    let summary = diagnosis.summary(Path::new(ROOT), 1500);
+    format!("{verdict}, {}{early}\n{summary}", diagnosis.headline()).trim_end().to_owned()
+}
+
+/// `UPDATE_EXPECTED=1` rewrites the file; read the difference before committing it.
+#[test]
+fn every_recording_is_read_as_expected() {
+    let sections = recordings().into_iter().map(|(name, output)| format!("## {name}: {}\n", describe(&output)));
+    let actual = sections.collect::<Vec<_>>().join("\n");
+    let file = fixtures().join("expected.md");
+    if std::env::var_os("UPDATE_EXPECTED").is_some() {
+        fs::write(&file, &actual).unwrap();
+    }
+    let expected = fs::read_to_string(file).unwrap();
+    assert!(actual == expected, "{}", similar::TextDiff::from_lines(&expected, &actual).unified_diff());
+}
+
+#[test]
+fn windows_line_ends_change_nothing() {
+    for (name, output) in recordings() {
+        assert_eq!(describe(&output.replace('\n', "\r\n")), describe(&output), "{name}");
+    }
+}
+
+#[test]
+fn the_last_five_lines_of_a_failed_run_still_show_failure() {
+    for name in ["cargo-test", "nextest", "clippy", "pytest", "unittest", "jest", "vitest", "go-test", "bun", "ruff"] {
+        let output = recording(name);
+        let lines: Vec<&str> = output.lines().collect();
+        assert!(Diagnosis::of(&lines[lines.len() - 5..].join("\n")).shows_failure(), "{name}");
+    }
+}
+
+#[test]
+fn no_piece_of_a_passing_run_shows_failure() {
+    for name in ["cargo-test-pass", "pytest-pass", "jest-pass", "clippy-warnings"] {
+        let output = recording(name);
+        let lines: Vec<&str> = output.lines().collect();
+        for cut in 0..lines.len() {
+            let (head, tail) = lines.split_at(cut);
+            assert!(![head, tail].iter().any(|piece| Diagnosis::of(&piece.join("\n")).shows_failure()), "{name} {cut}");
+        }
+    }
+}
+
+#[test]
+fn spliced_output_stays_within_the_limit() {
+    let all: Vec<char> = recordings().into_iter().flat_map(|(_, output)| output.chars().collect::<Vec<_>>()).collect();
+    let mut random = fastrand::Rng::with_seed(6);
+    for _ in 0..300 {
+        let pieces =
+            (0..20).map(|_| random.usize(..all.len() - 400)).flat_map(|start| &all[start..start + start % 400]);
+        let summary = Diagnosis::of(&pieces.collect::<String>()).summary(Path::new(ROOT), 500);
+        assert!(summary.len() <= 500, "{summary}");
+    }
+}
+
+#[test]
+fn unknown_formats_give_their_error_lines() {
+    let lines = "- main.c:(.text+0x5): undefined reference to `tax'\n- collect2: error: ld returned 1 exit status";
+    assert_eq!(error_lines(&recording("gcc-link"), 500), lines);
+}
