@@ -2,9 +2,11 @@
 
 mod allow;
 mod config;
+mod doctor;
 mod graph;
 mod hook;
 mod hook_type;
+mod install;
 mod manual;
 pub mod output;
 mod pause;
@@ -35,6 +37,12 @@ pub struct Cli {
 
 #[derive(Debug, Subcommand)]
 enum Command {
+    /// Register with Claude Code, opencode, Codex and Gemini CLI
+    Install(install::Args),
+    /// Take a registration back, leaving each file as it would have been without it
+    Uninstall(install::Selection),
+    /// Check that protection is really on; exit 1 if it is not
+    Doctor(doctor::Args),
     /// Let this project's settings, knowledge graphs, shared lessons and .tx folder take effect
     Trust(trust::Args),
     /// Show the settings in force, and where each came from
@@ -89,6 +97,9 @@ pub fn main(args: Vec<OsString>) -> ExitCode {
 
 fn run(cli: Cli) -> Result<ExitCode> {
     match cli.command {
+        Command::Install(args) => install::install(&args),
+        Command::Uninstall(args) => install::uninstall(&args),
+        Command::Doctor(args) => doctor::run(&args),
         Command::Trust(args) => trust::run(&args),
         Command::Config(args) => config::run(&args),
 

@@ -8,12 +8,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
-use crate::clients::Wire;
 use crate::clients::fields::{Fields, object};
+use crate::clients::{Wire, session_start, specific_output};
 use crate::dirs::{Dirs, absolute_var};
-use crate::engine::{
-    Abilities, Action, Call, Change, Decision, Event, FileEdit, Kind, Outcome, Start, Status, Verdict,
-};
+use crate::engine::{Abilities, Action, Call, Change, Decision, Event, FileEdit, Kind, Outcome, Status, Verdict};
 use crate::{files, text};
 
 pub const WIRE: Wire = Wire { name: "claude", read, reply };
@@ -27,11 +25,7 @@ fn read(payload: Value) -> Result<Event> {
         payload.word("hook_event_name").or_else(|| implied_name(&payload)).context("the payload names no event")?;
     let cwd = payload.cwd();
     let kind = match name.as_str() {
-        "SessionStart" => Kind::SessionStart(match payload.text("source").as_deref() {
-            Some("resume" | "fork") => Start::Resume,
-            Some("compact") => Start::Compact,
-            _ => Start::Fresh,
-        }),
+        "SessionStart" => session_start(&mut payload),
         "UserPromptSubmit" => {
             prompt(payload.text("prompt").or_else(|| payload.text("user_prompt")).unwrap_or_default())
         }
@@ -167,12 +161,6 @@ fn tail_of(file: &str) -> Option<String> {
 }
 
 fn reply(event: &Event, decision: &Decision) -> Option<Value> {
-    let specific = |mut fields: Value| {
-        if fields.as_object().is_some_and(|fields| !fields.is_empty()) {
-            fields["hookEventName"] = event.name.as_str().into();
-        }
-        ("hookSpecificOutput", fields)
-    };
     let context = ("additionalContext", json!(decision.context));
     let notice = ("systemMessage", json!(decision.notice));
     let reply = match &event.kind {
@@ -185,7 +173,7 @@ fn reply(event: &Event, decision: &Decision) -> Option<Value> {
             });
             let permission = ("permissionDecision", json!(decision.verdict.stops().then(|| decision.verdict.name())));
             let reason = ("permissionDecisionReason", json!(decision.reason));
-            object([specific(object([permission, reason, ("updatedInput", json!(updated)), context])), notice])
+            object([specific_output(event, [permission, reason, ("updatedInput", json!(updated)), context]), notice])
         }
         // Context would also make the agent go on, so a stop carries none.
         Kind::Stop { .. } => {
@@ -193,7 +181,7 @@ fn reply(event: &Event, decision: &Decision) -> Option<Value> {
             object([("decision", json!(block)), ("reason", json!(decision.reason)), notice])
         }
         Kind::SessionStart(_) | Kind::Prompt(_) | Kind::AfterTool(..) | Kind::BackgroundDone { .. } => {
-            object([specific(object([context])), notice])
+            object([specific_output(event, [context]), notice])
         }
         Kind::BeforeCompact { .. } | Kind::SessionEnd | Kind::Other => object([notice]),
     };

@@ -1,0 +1,81 @@
+//! `doctor`.
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+
+use super::output::{self, Tone, paint};
+use crate::doctor::{self, ClientReport, Diagnosis, Problem, Severity};
+use crate::engine::Surroundings;
+use crate::install::Site;
+use crate::{clock, text};
+
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: &Args) -> Result<ExitCode> {
+    let around = Surroundings::here()?;
+    let site = Site::new(&around.dirs, &around.workspace)?;
+    let diagnosis = doctor::diagnose(&around, &site);
+    if args.json {
+        output::json(&diagnosis)?;
+    } else {
+        print(&diagnosis, &site);
+    }
+    Ok(if diagnosis.protected { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+fn print(diagnosis: &Diagnosis, site: &Site<'_>) {
+    for client in &diagnosis.clients {
+        print_client(client, site);
+        println!();
+    }
+    if !diagnosis.problems.is_empty() {
+        println!("{}", paint(Tone::Bold, "hookwright"));
+        diagnosis.problems.iter().for_each(print_problem);
+        println!();
+    }
+    let on: Vec<_> = diagnosis.clients.iter().filter(|client| client.protected).map(|client| client.title).collect();
+    let verdict = match (diagnosis.protected, on.join(", ")) {
+        (true, on) => paint(Tone::Good, format!("Protection is on in {on}.")),
+        (false, on) if on.is_empty() => paint(Tone::Bad, "Protection is off."),
+        (false, on) => paint(Tone::Bad, format!("Protection is off, except in {on}.")),
+    };
+    println!("{verdict}");
+}
+
+fn print_client(client: &ClientReport, site: &Site<'_>) {
+    let state = if client.protected { paint(Tone::Good, "on") } else { paint(Tone::Bad, "off") };
+    println!("{}: {state}", paint(Tone::Bold, client.title));
+    for registration in &client.registrations {
+        let result = match registration.self_test {
+            Some(true) => "passed",
+            Some(false) => "failed",
+            None => "not run",
+        };
+        let file = site.show(&registration.file);
+        println!("  {} scope, {}: self-test {result}", registration.scope.name(), text::printable(&file));
+    }
+    if client.last_events.is_empty() && !client.registrations.is_empty() {
+        println!("  {}", paint(Tone::Dim, "no event has arrived yet"));
+    }
+    let width = client.last_events.keys().map(String::len).max().unwrap_or_default();
+    for (event, timestamp) in &client.last_events {
+        let line = format!("{:width$}  last arrived {}", text::printable(event), clock::local(timestamp, "%F %R"));
+        println!("  {}", paint(Tone::Dim, line));
+    }
+    client.problems.iter().for_each(print_problem);
+}
+
+fn print_problem(problem: &Problem) {
+    let label = match problem.severity {
+        Severity::Off => paint(Tone::Bad, "off"),
+        Severity::Warning => paint(Tone::Warn, "warning"),
+    };
+    println!("  {label}: {} {}", text::printable(&problem.message), paint(Tone::Dim, format!("[{}]", problem.id)));
+    println!("    fix: {}", text::printable(&problem.fix));
+}

@@ -1,0 +1,154 @@
+//! What silently turns hooks off in Claude Code. It drops a whole settings file, or a whole event, over one mistake.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use super::setup::{Claude, FORMAT};
+use crate::doctor::registration::{self, Registration};
+use crate::doctor::{Inspection, Problem, usage};
+use crate::install::hooks_file::{entries, groups};
+use crate::install::{Scope, Setup, Site, command};
+
+const MANAGED_SETTINGS: &str = if cfg!(target_os = "macos") {
+    "/Library/Application Support/ClaudeCode/managed-settings.json"
+} else {
+    "/etc/claude-code/managed-settings.json"
+};
+
+/// What a setting must be, and the test for it.
+type Expected = (&'static str, fn(&Value) -> bool);
+
+const OBJECT: Expected = ("an object", Value::is_object);
+const LIST: Expected = ("a list", Value::is_array);
+const TEXT: Expected = ("a string", Value::is_string);
+const FLAG: Expected = ("true or false", Value::is_boolean);
+
+/// The settings that people write by hand. The client knows more.
+const TYPED_SETTINGS: &[(&str, Expected)] = &[
+    ("alwaysThinkingEnabled", FLAG),
+    ("apiKeyHelper", TEXT),
+    ("cleanupPeriodDays", ("a number", Value::is_number)),
+    ("disableAllHooks", FLAG),
+    ("enabledPlugins", OBJECT),
+    ("env", OBJECT),
+    ("includeCoAuthoredBy", FLAG),
+    ("model", TEXT),
+    ("outputStyle", TEXT),
+    ("permissions", OBJECT),
+    ("permissions.allow", LIST),
+    ("permissions.ask", LIST),
+    ("permissions.deny", LIST),
+    ("permissions.defaultMode", TEXT),
+    ("sandbox", OBJECT),
+    ("statusLine", OBJECT),
+];
+
+/// The kinds of handler, each with the field that it cannot do without.
+const HANDLER_TYPES: &[(&str, &str)] =
+    &[("command", "command"), ("http", "url"), ("prompt", "prompt"), ("agent", "prompt"), ("mcp_tool", "tool")];
+
+/// Reads every settings file that applies here.
+pub fn inspect(site: &Site<'_>) -> Inspection {
+    let mut found = Inspection::default();
+    let mut layers: Vec<(PathBuf, Value)> = Vec::new();
+    for (scope, file) in registration::files(&Claude, site) {
+        let Some(settings) = registration::read(&FORMAT, &file, site, &mut found) else { continue };
+        if let Some(mut registration) = registration::find(&Claude, &FORMAT, site, scope, &file, &settings) {
+            registration.problems.extend(mistyped_settings(&settings, &site.show(&file)));
+            registration.problems.extend(invalid_siblings(&settings, &site.show(&file), site));
+            registration.problems.extend((scope == Scope::Project).then(|| skipped_here(site)).flatten());
+            found.registrations.push(registration);
+        }
+        layers.push((file, settings));
+    }
+    layers.extend(FORMAT.read(Path::new(MANAGED_SETTINGS)).ok().map(|settings| (MANAGED_SETTINGS.into(), settings)));
+
+    found.registrations.extend(plugin(&layers));
+    found.problems.extend(switched_off(&layers, site));
+    found.problems.extend(failures_unheard(&layers, site));
+    found.problems.extend(usage::hookless_start(site, "claude", "--bare", "CLAUDE_CODE_SIMPLE"));
+    found.last_used = usage::last_write(&Claude.user_dir(site).join("projects"), 2);
+    found
+}
+
+fn mistyped_settings(settings: &Value, file: &str) -> Vec<Problem> {
+    let mistyped = TYPED_SETTINGS.iter().filter(|(key, (_, fits))| {
+        settings.pointer(&format!("/{}", key.replace('.', "/"))).is_some_and(|value| !fits(value))
+    });
+    let problem = |(key, (expected, _)): &(&str, Expected)| {
+        let message = format!("`{key}` in {file} has the wrong type, so Claude Code ignores the whole file");
+        Problem::off("mistyped-setting", message, format!("make `{key}` {expected}"))
+    };
+    mistyped.map(problem).collect()
+}
+
+fn invalid_siblings(settings: &Value, file: &str, site: &Site<'_>) -> Vec<Problem> {
+    let has_ours = |event| entries(settings).any(|entry| entry.event == event && FORMAT.is_ours(entry.handler, site));
+    let problem = |(event, index, group)| {
+        let flaw = flaw(group).filter(|_| has_ours(event))?;
+        let message = format!("`hooks.{event}[{index}]` in {file} {flaw}, which can turn off every {event} hook there");
+        Some(Problem::off("invalid-sibling", message, "mend or remove that entry"))
+    };
+    groups(settings).filter_map(problem).collect()
+}
+
+fn flaw(group: &Value) -> Option<String> {
+    let Some(handlers) = group["hooks"].as_array() else { return Some("has no `hooks` list".into()) };
+    if group.get("matcher").is_some_and(|matcher| !matcher.is_string()) {
+        return Some("has a `matcher` that is not a string".into());
+    }
+    handlers.iter().find_map(|handler| {
+        let Some((_, field)) = HANDLER_TYPES.iter().find(|(name, _)| handler["type"] == *name) else {
+            return Some("has a hook without a known `type`".into());
+        };
+        if !handler[field].is_string() {
+            return Some(format!("has a hook without a `{field}`"));
+        }
+        let positive =
+            handler.get("timeout").is_none_or(|timeout| timeout.as_f64().is_some_and(|seconds| seconds > 0.0));
+        (!positive).then(|| "has a `timeout` that is not a positive number".into())
+    })
+}
+
+fn skipped_here(site: &Site<'_>) -> Option<Problem> {
+    let message = "started in this subfolder, Claude Code skips the project's .claude/settings.json";
+    let fix = "start it in the project's top folder, or run `hookwright install claude --scope local`";
+    (site.workspace.cwd != site.workspace.root).then(|| Problem::off("subdirectory", message, fix))
+}
+
+/// The last layer to name our plugin decides whether it is on.
+fn plugin(layers: &[(PathBuf, Value)]) -> Option<Registration> {
+    let (file, enabled) = layers.iter().rev().find_map(|(file, settings)| {
+        let plugins = settings["enabledPlugins"].as_object()?;
+        Some((file, plugins.iter().find(|(name, _)| name.starts_with("hookwright@"))?.1))
+    })?;
+    let plugin = Registration::new(Scope::User, file, command::PROGRAM.to_owned());
+    (*enabled == true).then(|| Registration { identity: "plugin".into(), ..plugin })
+}
+
+fn switched_off(layers: &[(PathBuf, Value)], site: &Site<'_>) -> Vec<Problem> {
+    let problem = |key: &str, layers: &[(PathBuf, Value)]| {
+        let (file, settings) = layers.iter().rfind(|(_, settings)| settings[key].is_boolean())?;
+        let message = format!("`{key}` in {} turns off your hooks from every file", site.show(file));
+        (settings[key] == true)
+            .then(|| Problem::off("hooks-disabled", message, format!("remove `{key}` from that file")))
+    };
+    let managed = &layers[layers.partition_point(|(file, _)| file != Path::new(MANAGED_SETTINGS))..];
+    [problem("disableAllHooks", layers), problem("allowManagedHooksOnly", managed)].into_iter().flatten().collect()
+}
+
+/// terraphim-agent's guide wires its script to `PostToolUse`, which a failed command never fires.
+fn failures_unheard(layers: &[(PathBuf, Value)], site: &Site<'_>) -> Option<Problem> {
+    let learns = |handler: &Value| {
+        let command = handler["command"].as_str().unwrap_or_default();
+        command.contains("post_tool_use.sh") || command.contains("learn hook") || FORMAT.is_ours(handler, site)
+    };
+    let wired = |event| {
+        layers.iter().find(|(_, settings)| entries(settings).any(|entry| entry.event == event && learns(entry.handler)))
+    };
+    let (file, _) =
+        wired("PostToolUse").filter(|_| wired("PostToolUseFailure").is_none() && plugin(layers).is_none())?;
+    let message = format!("{} listens on PostToolUse alone, so no failed command is ever seen", site.show(file));
+    Some(Problem::off("post-tool-use-only", message, "run `hookwright install claude`, which adds PostToolUseFailure"))
+}

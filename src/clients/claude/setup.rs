@@ -1,0 +1,180 @@
+//! Registering with Claude Code: hooks in a settings file, the `/debug-hooks` skill, and optional wrapper scripts.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+use serde_json::{Value, json};
+
+use crate::doctor::{Inspection, Probe};
+use crate::engine::{Moment, client_timeout};
+use crate::install::hooks_file::{Format, Subscription};
+use crate::install::json::Syntax;
+use crate::install::{MARKER, Plan, Scope, Setup, Site, Target, command};
+use crate::workspace::git::Git;
+
+const SKILL: &str = include_str!("../../../integrations/claude-plugin/skills/debug-hooks/SKILL.md");
+const SCRIPT: &str = include_str!("script.sh");
+
+/// The names that terraphim-agent's users know.
+const BEFORE_SCRIPT: &str = "hooks/pre_tool_use.sh";
+const AFTER_SCRIPT: &str = "hooks/post_tool_use.sh";
+
+/// No event has a matcher, so `Monitor`, which also runs shell commands, arrives once and under its own name.
+pub const FORMAT: Format = Format {
+    syntax: Syntax { comments: false, byte_order_mark: true },
+    events: &[
+        Subscription::to("SessionStart", Moment::SessionStart),
+        Subscription::to("UserPromptSubmit", Moment::Prompt),
+        Subscription::to("PreToolUse", Moment::BeforeShell),
+        Subscription::to("PreSkillShellCommand", Moment::BeforeShell),
+        Subscription::to("PostToolUse", Moment::AfterShell),
+        Subscription::to("PostToolUseFailure", Moment::AfterShell),
+        Subscription::to("PreCompact", Moment::BeforeCompact),
+        Subscription::to("Stop", Moment::Stop),
+        Subscription::to("SubagentStop", Moment::Stop),
+        Subscription::to("SessionEnd", Moment::SessionEnd),
+    ],
+    program,
+};
+
+/// Claude Code.
+pub struct Claude;
+
+impl Setup for Claude {
+    fn name(&self) -> &'static str {
+        "claude"
+    }
+
+    fn title(&self) -> &'static str {
+        "Claude Code"
+    }
+
+    fn user_dir(&self, site: &Site<'_>) -> PathBuf {
+        site.dir_from("CLAUDE_CONFIG_DIR", ".claude")
+    }
+
+    fn file(&self, site: &Site<'_>, scope: Scope) -> Option<PathBuf> {
+        Some(match scope {
+            Scope::User => self.user_dir(site).join("settings.json"),
+            Scope::Project => site.workspace.root.join(".claude/settings.json"),
+            Scope::Local => site.workspace.root.join(".claude/settings.local.json"),
+        })
+    }
+
+    fn install(&self, target: &Target<'_>, plan: &mut Plan) -> Result<()> {
+        if target.scripts {
+            add_scripts(target, plan)?;
+        }
+        FORMAT.register(&target.file, target.site, plan, |subscription| handler(target, subscription))?;
+        if !target.scripts {
+            remove_scripts(target, plan);
+        }
+        if let Some(skill) = skill_file(target) {
+            let text = SKILL.replace("`hookwright ", &format!("`{} ", skill_program(target)));
+            if !plan.add_file(&skill, format!("{text}\n<!-- {MARKER}, which replaces this file. -->\n"))? {
+                plan.notes.push(format!("{} is not ours, so it stays as it is.", target.site.show(&skill)));
+            }
+        }
+        plan.notes.extend(scope_note(target));
+        Ok(())
+    }
+
+    fn uninstall(&self, target: &Target<'_>, plan: &mut Plan) -> Result<()> {
+        FORMAT.unregister(&target.file, target.site, plan)?;
+        remove_scripts(target, plan);
+        if let Some(skill) = skill_file(target) {
+            plan.remove_file(&skill);
+        }
+        Ok(())
+    }
+
+    fn has_scripts(&self) -> bool {
+        true
+    }
+
+    fn inspect(&self, site: &Site<'_>) -> Inspection {
+        super::health::inspect(site)
+    }
+
+    fn probe(&self, command: &str, cwd: &Path) -> Probe {
+        let payload = json!({
+            "hook_event_name": "PreToolUse", "session_id": "self-test", "cwd": cwd.to_string_lossy(),
+            "tool_name": "Bash", "tool_input": {"command": command},
+        });
+        Probe { payload, reason: "/hookSpecificOutput/permissionDecisionReason" }
+    }
+}
+
+/// The command goes through the shell, and not in `args`: a client too old to know that key would start us bare.
+fn handler(target: &Target<'_>, subscription: &Subscription) -> Value {
+    let script = match subscription.moment {
+        Moment::BeforeShell if target.scripts => Some(BEFORE_SCRIPT),
+        Moment::AfterShell if target.scripts => Some(AFTER_SCRIPT),
+        _ => None,
+    };
+    let command = match script {
+        Some(script) => command::quote(&Claude.user_dir(target.site).join(script).to_string_lossy()),
+        None => command::spell(target.program(), Claude.name()),
+    };
+    json!({"type": "command", "command": command, "timeout": client_timeout(subscription.moment).as_secs()})
+}
+
+fn program(handler: &Value, site: &Site<'_>) -> Option<String> {
+    let words = command::words(handler, site)?;
+    match &words[..] {
+        [script] => is_our_script(Path::new(script), site).then(|| script.clone()),
+        _ => command::hook_program(&words, Claude.name(), site).map(str::to_owned),
+    }
+}
+
+/// One that is missing counts, so that its registration can be reported and mended.
+fn is_our_script(path: &Path, site: &Site<'_>) -> bool {
+    scripts(site).iter().any(|ours| ours == path)
+        && Plan::read(path).is_ok_and(|text| text.is_none_or(|text| text.contains(MARKER)))
+}
+
+fn scripts(site: &Site<'_>) -> [PathBuf; 2] {
+    [BEFORE_SCRIPT, AFTER_SCRIPT].map(|script| Claude.user_dir(site).join(script))
+}
+
+fn add_scripts(target: &Target<'_>, plan: &mut Plan) -> Result<()> {
+    ensure!(target.scope == Scope::User, "--scripts writes into your home folder, so it needs --scope user");
+    let text = SCRIPT.replace("@BINARY@", &command::quote(&target.site.binary));
+    for script in scripts(target.site) {
+        let free = plan.add_file(&script, text.clone())?;
+        ensure!(free, "{} is your own script; move it aside, or install without --scripts", target.site.show(&script));
+    }
+    Ok(())
+}
+
+fn remove_scripts(target: &Target<'_>, plan: &mut Plan) {
+    if target.scope == Scope::User {
+        scripts(target.site).iter().for_each(|script| plan.remove_file(script));
+    }
+}
+
+/// Claude Code has no local skills.
+fn skill_file(target: &Target<'_>) -> Option<PathBuf> {
+    (target.scope != Scope::Local).then(|| target.file.with_file_name("skills/debug-hooks/SKILL.md"))
+}
+
+/// The bare name, where the agent's shell will find it, reads better and suits permission rules.
+fn skill_program(target: &Target<'_>) -> String {
+    let folder = Path::new(target.program()).parent();
+    let on_path =
+        std::env::var_os("PATH").is_some_and(|path| std::env::split_paths(&path).any(|dir| Some(&*dir) == folder));
+    let named = Path::new(target.program()).ends_with(command::PROGRAM);
+    if on_path && named { command::PROGRAM.to_owned() } else { command::quote(target.program()) }
+}
+
+fn scope_note(target: &Target<'_>) -> Option<String> {
+    match target.scope {
+        Scope::User => None,
+        Scope::Project => Some("Start Claude Code in the project's top folder: elsewhere it skips this file.".into()),
+        Scope::Local => {
+            let git = Git::new(target.site.workspace.repo.as_ref()?);
+            let ignored = git.bytes(["check-ignore", "--quiet", ".claude/settings.local.json"]).is_ok();
+            (!ignored).then(|| "Add .claude/settings.local.json to .gitignore: it holds a path of yours.".into())
+        }
+    }
+}

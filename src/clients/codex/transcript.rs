@@ -1,0 +1,57 @@
+//! The two facts that Codex keeps in its transcript and leaves out of its payloads. The file's format is internal and
+//! it may not exist, so either may be unknown.
+
+use std::io::Read;
+use std::path::Path;
+
+use memchr::memmem;
+use serde::Deserialize;
+use serde_json::Value;
+
+use crate::files;
+
+/// How much of the end to search, and then to search again. A command's line holds its output, of up to a megabyte.
+const WINDOWS: [u64; 2] = [32 << 10, 4 << 20];
+
+/// The first line names the directory before it goes on to the model's long instructions.
+const HEAD_BYTES: u64 = 8 << 10;
+
+#[derive(Deserialize)]
+struct Line {
+    payload: Payload,
+}
+
+#[derive(Deserialize)]
+struct Payload {
+    r#type: String,
+    item: Item,
+}
+
+#[derive(Deserialize)]
+struct Item {
+    id: String,
+    exit_code: Option<i32>,
+}
+
+/// The exit status of the command with this call id.
+pub fn exit_code(transcript: &Path, call_id: &str) -> Option<i32> {
+    let quoted_id = Value::from(call_id).to_string();
+    let code_in = |line: &[u8]| {
+        memmem::find(line, quoted_id.as_bytes())?;
+        let Payload { r#type, item } = serde_json::from_slice::<Line>(line).ok()?.payload;
+        item.exit_code.filter(|_| r#type == "item_completed" && item.id == call_id)
+    };
+    WINDOWS
+        .into_iter()
+        .find_map(|window| files::read_tail(transcript, window).ok()?.rsplit(|byte| *byte == b'\n').find_map(code_in))
+}
+
+/// Whether the session was started in `dir`.
+pub fn started_in(transcript: &Path, dir: &Path) -> bool {
+    let mut head = Vec::new();
+    if files::open_regular(transcript).and_then(|(file, _)| file.take(HEAD_BYTES).read_to_end(&mut head)).is_err() {
+        return false;
+    }
+    let first_line = head.split(|byte| *byte == b'\n').next().unwrap_or_default();
+    memmem::find(first_line, format!("\"cwd\":{}", Value::from(dir.to_string_lossy())).as_bytes()).is_some()
+}

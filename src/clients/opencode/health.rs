@@ -1,0 +1,51 @@
+//! What silently turns a plugin off in opencode, which says nothing about one that it cannot load.
+
+use std::path::Path;
+
+use walkdir::WalkDir;
+
+use super::setup::{Opencode, plugin_for, program_of};
+use crate::doctor::registration::{self, Registration};
+use crate::doctor::{Inspection, Problem, usage};
+use crate::files;
+use crate::install::{MARKER, Scope, Setup, Site};
+
+/// Looks for our plugin in and below every folder that opencode scans.
+pub fn inspect(site: &Site<'_>) -> Inspection {
+    let mut found = Inspection::default();
+    let mut roots = vec![(Scope::User, Opencode.user_dir(site)), (Scope::User, site.home.join(".opencode"))];
+    roots.extend(site.has_project().then(|| (Scope::Project, site.workspace.root.join(".opencode"))));
+    for (scope, root) in roots {
+        let folders = ["plugin", "plugins"].map(|name| WalkDir::new(root.join(name)).max_depth(2).sort_by_file_name());
+        for entry in folders.into_iter().flatten().flatten() {
+            let Ok(Some(text)) = files::read_text(entry.path()) else { continue };
+            let Some(program) = program_of(&text).filter(|_| text.contains(MARKER)) else { continue };
+            let problems = Vec::from_iter(problem(entry.path(), entry.depth(), &text, &program, scope, site));
+            // Of several copies, the first that loads serves and the others stand down.
+            let identity = "plugin".to_owned();
+            found.registrations.push(Registration {
+                problems,
+                identity,
+                ..Registration::new(scope, entry.path(), program)
+            });
+        }
+    }
+    found.problems.extend(usage::hookless_start(site, "opencode", "--pure", "OPENCODE_PURE"));
+    found.last_used = usage::last_write(&site.dir_from("XDG_DATA_HOME", ".local/share").join("opencode/snapshot"), 3);
+    found
+}
+
+fn problem(file: &Path, depth: usize, text: &str, program: &str, scope: Scope, site: &Site<'_>) -> Option<Problem> {
+    let (shown, fix) = (site.show(file), registration::reinstall(&Opencode, scope));
+    if depth > 1 || !file.extension().is_some_and(|extension| extension == "js" || extension == "ts") {
+        let message = format!("opencode does not load {shown}: only .js and .ts files directly in its plugin folder");
+        return Some(Problem::off("plugin-not-loaded", message, format!("delete it and {fix}")));
+    }
+    let exports = text.lines().filter(|line| line.starts_with("export ")).count();
+    if exports != 1 || text.matches('{').count() != text.matches('}').count() {
+        return Some(Problem::off("plugin-not-loaded", format!("{shown} is damaged, so opencode skips it"), fix));
+    }
+    let current = text.lines().eq(plugin_for(program).lines());
+    (!current)
+        .then(|| Problem::warning("plugin-differs", format!("{shown} was edited, or is from another version"), fix))
+}

@@ -1,0 +1,166 @@
+//! Is protection really on?
+//!
+//! Every client fails open and says nothing, so this reads their files as they do, runs each registered program on a
+//! self-test, and compares when a client was last used with when its events last came. It changes nothing.
+
+mod own;
+mod problem;
+pub mod registration;
+mod self_test;
+pub mod usage;
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::time::{Duration, SystemTime};
+
+use serde::Serialize;
+
+use problem::any_off;
+pub use problem::{Problem, Severity};
+use registration::Registration;
+pub use self_test::Probe;
+
+use crate::clients::SETUPS;
+use crate::engine::Surroundings;
+use crate::install::{self, Scope, Setup, Site};
+use crate::{clock, trace};
+
+/// A client goes on writing its own files for a little while after its last event.
+const GRACE: Duration = Duration::from_secs(15 * 60);
+
+/// What a client's files say.
+#[derive(Debug, Default)]
+pub struct Inspection {
+    pub registrations: Vec<Registration>,
+    /// What is wrong whichever registration is meant.
+    pub problems: Vec<Problem>,
+    /// When the client last ran a session, going by its own records.
+    pub last_used: Option<SystemTime>,
+}
+
+/// The whole answer, and the shape of `doctor --json`.
+#[derive(Debug, Serialize)]
+pub struct Diagnosis {
+    /// False if any problem has the severity `off`.
+    pub protected: bool,
+    /// The clients that are present or registered.
+    pub clients: Vec<ClientReport>,
+    /// Problems in hookwright's own settings and files.
+    pub problems: Vec<Problem>,
+}
+
+/// One client's part of the answer.
+#[derive(Debug, Serialize)]
+pub struct ClientReport {
+    pub name: &'static str,
+    #[serde(skip)]
+    pub title: &'static str,
+    pub protected: bool,
+    pub registrations: Vec<Tested>,
+    /// When each event last came, by the client's name for it.
+    pub last_events: BTreeMap<String, String>,
+    pub problems: Vec<Problem>,
+}
+
+/// A registration, after its self-test.
+#[derive(Debug, Serialize)]
+pub struct Tested {
+    pub scope: Scope,
+    pub file: PathBuf,
+    pub program: String,
+    /// Whether the program refused what it should; `None` if that could not be tried.
+    pub self_test: Option<bool>,
+}
+
+/// Examines every client, and hookwright itself, as they would work in the current directory.
+pub fn diagnose(around: &Surroundings, site: &Site<'_>) -> Diagnosis {
+    let mut arrivals = trace::last_arrivals(site.dirs, site.workspace);
+    let report = |setup: &dyn Setup| examine(setup, site, around, arrivals.remove(setup.name()).unwrap_or_default());
+    let mut clients: Vec<_> = SETUPS.into_iter().filter_map(report).collect();
+    let mut problems = own::problems(around, site);
+    if !clients.iter().any(|client| client.protected || any_off(&client.problems)) {
+        problems.push(Problem::off("not-registered", "no client calls hookwright", "run `hookwright install`"));
+    }
+    for client in &mut clients {
+        client.protected &= !any_off(&problems);
+        client.problems.sort_by_key(|problem| problem.severity);
+    }
+    problems.sort_by_key(|problem| problem.severity);
+    let protected = !any_off(&problems) && !clients.iter().any(|client| any_off(&client.problems));
+    Diagnosis { protected, clients, problems }
+}
+
+fn examine(
+    setup: &dyn Setup,
+    site: &Site<'_>,
+    around: &Surroundings,
+    last_events: BTreeMap<String, String>,
+) -> Option<ClientReport> {
+    let Inspection { mut registrations, mut problems, last_used } = setup.inspect(site);
+    if registrations.is_empty() {
+        if !setup.is_present(site) && !any_off(&problems) {
+            return None;
+        }
+        // The client's own switches matter only to a hook that is there.
+        problems.retain(|problem| matches!(problem.id, "invalid-file" | "post-tool-use-only"));
+        problems.extend((!any_off(&problems)).then(|| unregistered(setup, site)));
+    }
+    let tested = registrations.iter_mut().map(|registration| Tested {
+        self_test: self_test::run(setup, registration, site, around),
+        scope: registration.scope,
+        file: registration.file.clone(),
+        program: registration.program.clone(),
+    });
+    let tested = tested.collect();
+
+    let working: Vec<_> = registrations.iter().filter(|registration| !any_off(&registration.problems)).collect();
+    problems.extend(registered_twice(&working, site));
+    if working.iter().any(|registration| registration.scope == Scope::User) && !any_off(&problems) {
+        problems.extend(unheard(setup, site, last_used, &last_events));
+    }
+    // While one registration works, the flaws of another leave protection on.
+    let at_worst = if working.is_empty() { Severity::Off } else { Severity::Warning };
+    let flaws = registrations.iter().flat_map(|registration| registration.problems.iter().cloned());
+    problems.extend(flaws.map(|flaw| Problem { severity: flaw.severity.max(at_worst), ..flaw }));
+
+    let protected = !working.is_empty() && !any_off(&problems);
+    let (name, title) = (setup.name(), setup.title());
+    Some(ClientReport { name, title, protected, registrations: tested, last_events, problems })
+}
+
+/// Leaving a client out is a choice. Losing a registration that `install` made is not.
+fn unregistered(setup: &dyn Setup, site: &Site<'_>) -> Problem {
+    let installed = |(_, file): &(Scope, PathBuf)| install::installed_at(site.dirs, file).is_some();
+    let Some((scope, file)) = registration::files(setup, site).into_iter().find(installed) else {
+        let fix = registration::reinstall(setup, Scope::User);
+        return Problem::warning("not-registered", "it is installed, but does not call hookwright", fix);
+    };
+    let message = format!("hookwright was registered in {}, and something has removed it", site.show(&file));
+    let fix = format!("{}, or `uninstall` if that was meant", registration::reinstall(setup, scope));
+    Problem::off("registration-lost", message, fix)
+}
+
+fn registered_twice(working: &[&Registration], site: &Site<'_>) -> Option<Problem> {
+    let first = working.first()?;
+    let second = working.iter().find(|other| other.identity != first.identity)?;
+    let mut files = vec![site.show(&first.file), site.show(&second.file)];
+    files.dedup();
+    let message = format!("hookwright runs twice for each event, from {}; it counts once", files.join(" and "));
+    Some(Problem::warning("registered-twice", message, "to save the time, uninstall one scope or disable the plugin"))
+}
+
+/// Catches the causes that leave no mark in any file, such as a flag typed by hand.
+fn unheard(
+    setup: &dyn Setup,
+    site: &Site<'_>,
+    last_used: Option<SystemTime>,
+    last_events: &BTreeMap<String, String>,
+) -> Option<Problem> {
+    let stamp =
+        |time: SystemTime| Some(clock::stamp(time.duration_since(SystemTime::UNIX_EPOCH).ok()?.as_millis() as u64));
+    let installed = install::installed_at(site.dirs, &setup.file(site, Scope::User)?).and_then(stamp);
+    let silent_since = last_events.values().chain(&installed).max()?;
+    let message = format!("{} has run since it last sent an event", setup.title());
+    let fix = "restart it, without any option that turns hooks or plugins off, and look again";
+    (stamp(last_used? - GRACE)? > *silent_since).then(|| Problem::warning("no-events", message, fix))
+}

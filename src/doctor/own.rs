@@ -1,0 +1,104 @@
+//! Problems in hookwright's own settings and files, which concern every client.
+
+use std::env;
+
+use super::{Problem, self_test};
+use crate::config::trust;
+use crate::engine::{self, SELF_TEST_VARIABLE, Surroundings, Suspension};
+use crate::install::Site;
+use crate::{allowance, clock, faults, text};
+
+/// An internal error stops being news after this many days.
+const RECENT_DAYS: u32 = 7;
+
+type Check = fn(&Surroundings, &Site<'_>) -> Vec<Problem>;
+
+const CHECKS: &[Check] = &[enforcement, settings, untrusted, storage, internal_errors];
+
+/// Runs every check.
+pub fn problems(around: &Surroundings, site: &Site<'_>) -> Vec<Problem> {
+    CHECKS.iter().flat_map(|check| check(around, site)).collect()
+}
+
+fn enforcement(around: &Surroundings, site: &Site<'_>) -> Vec<Problem> {
+    let suspension = engine::suspended(&around.context(&around.before_command(String::new()))).map(|why| match why {
+        Suspension::Observing => {
+            let file =
+                around.config.origin("mode").map_or_else(|| "your settings".into(), |layer| site.show(&layer.file));
+            Problem::off(
+                "observe-mode",
+                "verdicts are recorded, and none is enforced",
+                format!("remove `mode` from {file}"),
+            )
+        }
+        Suspension::Paused => {
+            let until = allowance::paused_until(&around.dirs).map(|until| clock::local(&until, " until %F %R"));
+            Problem::off(
+                "paused",
+                format!("enforcement is paused{}", until.unwrap_or_default()),
+                "run `hookwright pause --end`",
+            )
+        }
+    });
+    let toothless = self_test::refused_command(around).is_none().then(|| {
+        let message = "the settings let even `rm -rf /usr` through";
+        Problem::off("rules-off", message, "see which rules are off with `hookwright config`")
+    });
+    let forgetful = env::var_os(SELF_TEST_VARIABLE).map(|_| {
+        Problem::off("self-test-left-on", format!("{SELF_TEST_VARIABLE} is set, so only the guard runs"), "unset it")
+    });
+    [suspension, toothless, forgetful].into_iter().flatten().collect()
+}
+
+fn settings(around: &Surroundings, _: &Site<'_>) -> Vec<Problem> {
+    let problem = |problem: &crate::config::Problem| match problem.fatal {
+        true => Problem::off("broken-settings", format!("only built-in protection is on: {problem}"), "mend that file"),
+        false => Problem::warning("unknown-setting", problem.to_string(), "correct or remove it"),
+    };
+    around.config.problems.iter().map(problem).collect()
+}
+
+fn untrusted(around: &Surroundings, _: &Site<'_>) -> Vec<Problem> {
+    let items = trust::FINDERS.iter().flat_map(|find| find(around).unwrap_or_default());
+    let held_back = around.config.layers.iter().any(|layer| layer.held_back);
+    // A settings file that only tightens is in force as it is.
+    let waiting = items.filter(|item| {
+        (item.kind != trust::SETTINGS || held_back)
+            && !trust::is_trusted(&around.dirs, &around.workspace, item.kind, &item.content)
+    });
+    let problem = |item: trust::Item| {
+        let message = format!("{} is not trusted as it now stands, so it can only tighten", item.name);
+        Problem::warning("untrusted-settings", message, "review it with `hookwright trust`")
+    };
+    waiting.map(problem).collect()
+}
+
+fn storage(around: &Surroundings, site: &Site<'_>) -> Vec<Problem> {
+    let folders = [(&around.dirs.data, "lessons and snapshots"), (&around.dirs.state, "traces and session state")];
+    let problem = |(folder, holds): (&std::path::PathBuf, &str)| {
+        let existing = folder.ancestors().find(|folder| folder.exists())?;
+        let error =
+            tempfile::tempfile_in(existing).and_then(|mut file| std::io::Write::write_all(&mut file, b"\n")).err()?;
+        let message = format!("{holds} cannot be kept in {}: {error}", site.show(folder));
+        Some(Problem::off("cannot-store", message, "make that folder writable, or free some space"))
+    };
+    folders.into_iter().filter_map(problem).collect()
+}
+
+fn internal_errors(around: &Surroundings, site: &Site<'_>) -> Vec<Problem> {
+    let since = clock::stamp(clock::now_ms().saturating_sub((clock::DAY * RECENT_DAYS).as_millis() as u64));
+    let recent: Vec<_> = faults::all(&around.dirs).into_iter().filter(|fault| fault.timestamp >= since).collect();
+    let Some(last) = recent.last() else { return Vec::new() };
+    let message = format!(
+        "{} in {RECENT_DAYS} days, the last at {} in {}: {}",
+        text::counted(recent.len(), "internal error"),
+        clock::local(&last.timestamp, "%F %R"),
+        last.place,
+        text::clip(&last.error, 200)
+    );
+    let fix = format!(
+        "read {}, and report any that is not this machine's doing",
+        site.show(&around.dirs.state.join("faults.jsonl"))
+    );
+    vec![Problem::warning("internal-errors", message, fix)]
+}

@@ -1,0 +1,95 @@
+//! Running a registered program on a command that it must refuse. The command is only text, and the hook is told to
+//! remember nothing.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use serde_json::Value;
+
+use super::Problem;
+use super::registration::{Registration, reinstall};
+use crate::engine::{self, SELF_TEST_VARIABLE, Surroundings};
+use crate::install::{Scope, Setup, Site};
+use crate::process::{self, Options};
+use crate::{paths, text};
+
+const TIMEOUT: Duration = Duration::from_secs(10);
+
+/// From different rules, since the user may have turned any one of them off.
+const REFUSED: [&str; 3] = ["rm -rf /usr", "git reset --hard", "git push --force origin main"];
+
+/// A payload that asks about a shell command.
+pub struct Probe {
+    pub payload: Value,
+    /// A JSON pointer to the reason in a refusal.
+    pub reason: &'static str,
+}
+
+/// A command that the guard stops under the settings in force.
+pub fn refused_command(around: &Surroundings) -> Option<&'static str> {
+    let stops =
+        |command: &&str| engine::judge(&around.context(&around.before_command(command.to_string()))).verdict().stops();
+    REFUSED.into_iter().find(stops)
+}
+
+/// Whether the registered program refuses, if that can be tried. Any failure is added to the registration's problems.
+pub fn run(setup: &dyn Setup, registration: &mut Registration, site: &Site<'_>, around: &Surroundings) -> Option<bool> {
+    let (name, file, fix) =
+        (&registration.program, site.show(&registration.file), reinstall(setup, registration.scope));
+    let Some(program) = locate(name, site) else {
+        let fix = if name.contains('/') { fix } else { format!("put {} on PATH", site.binary) };
+        registration.problems.push(Problem::off(
+            "missing-binary",
+            format!("{file} runs {name}, which is not there"),
+            fix,
+        ));
+        return Some(false);
+    };
+    let real = paths::resolve(&program);
+    let from_project =
+        registration.scope != Scope::User && paths::normalize(&program).starts_with(&site.workspace.root);
+    if from_project && real != paths::resolve(Path::new(&site.binary)) {
+        let message = format!("{file} runs {name}, which comes with the project, so it was not tried");
+        registration.problems.push(Problem::warning("not-tested", message, fix));
+        return None;
+    }
+
+    let command = refused_command(around)?;
+    if engine::suspended(&around.context(&around.before_command(command.to_owned()))).is_some() {
+        return None;
+    }
+    let outcome = try_program(&program, setup, &setup.probe(command, &site.workspace.cwd));
+    let failure = |error| Problem::off("self-test-failed", format!("{name}, from {file}, {error:#}"), fix);
+    let passed = outcome.is_ok();
+    registration.problems.extend(outcome.err().map(failure));
+    Some(passed)
+}
+
+fn locate(program: &str, site: &Site<'_>) -> Option<PathBuf> {
+    let in_project =
+        ["$CLAUDE_PROJECT_DIR/", "${CLAUDE_PROJECT_DIR}/"].iter().find_map(|root| program.strip_prefix(root));
+    if !program.contains('/') {
+        return site.find_program(program);
+    }
+    Some(site.workspace.root.join(in_project.unwrap_or(program))).filter(|path| path.is_file())
+}
+
+/// A registration is known by having exactly these arguments, so no shell need read text from a settings file.
+fn try_program(program: &Path, setup: &dyn Setup, probe: &Probe) -> Result<()> {
+    let mut command = Command::new(program);
+    command.args(["hook", setup.name()]).env(SELF_TEST_VARIABLE, "1");
+    let input = probe.payload.to_string();
+    let options = Options { input: input.as_bytes(), ..Options::within(TIMEOUT) };
+    let finished = process::run(command, options).context("cannot be started")?;
+    let code = finished.code.with_context(|| format!("gave no answer in {} seconds", TIMEOUT.as_secs()))?;
+    ensure!(
+        code == 0,
+        "exited with status {code}: {}",
+        text::clip(String::from_utf8_lossy(&finished.stderr).trim(), 200)
+    );
+    let reply: Value = serde_json::from_slice(&finished.stdout).unwrap_or_default();
+    ensure!(reply.pointer(probe.reason).is_some_and(Value::is_string), "did not refuse a command that it should");
+    Ok(())
+}

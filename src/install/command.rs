@@ -1,0 +1,57 @@
+//! The command line that a client runs: how it is spelled, and how it is known again.
+
+use std::path::Path;
+
+use serde_json::Value;
+
+use super::Site;
+
+/// Our name on `PATH`.
+pub const PROGRAM: &str = "hookwright";
+
+/// Where installers put programs, under the home folder. A client started from a desktop has neither on its `PATH`.
+pub const USER_BINS: [&str; 2] = [".cargo/bin", ".local/bin"];
+
+/// The shell command that runs `program` as the hook for `client`.
+pub fn spell(program: &str, client: &str) -> String {
+    if program == PROGRAM {
+        let extra = USER_BINS.map(|folder| format!(":$HOME/{folder}")).concat();
+        format!("PATH=\"$PATH{extra}\" {PROGRAM} hook {client}")
+    } else {
+        format!("{} hook {client}", quote(program))
+    }
+}
+
+/// `word` as the shell must be given it.
+pub fn quote(word: &str) -> String {
+    // Only a NUL cannot be quoted, and no path holds one.
+    shlex::try_quote(word).map_or_else(|_| word.to_owned(), Into::into)
+}
+
+/// The words of a handler's command, after any assignments, with the home folder spelled out in the first.
+pub fn words(handler: &Value, site: &Site<'_>) -> Option<Vec<String>> {
+    let command = handler["command"].as_str()?;
+    let mut words: Vec<String> = match handler["args"].as_array() {
+        Some(args) => [command].into_iter().chain(args.iter().filter_map(Value::as_str)).map(str::to_owned).collect(),
+        None => shlex::split(command)?.into_iter().skip_while(|word| is_assignment(word)).collect(),
+    };
+    let program = words.first_mut()?;
+    if let Some(rest) = ["~/", "$HOME/", "${HOME}/"].iter().find_map(|home| program.strip_prefix(home)) {
+        *program = site.home.join(rest).to_str()?.to_owned();
+    }
+    Some(words)
+}
+
+fn is_assignment(word: &str) -> bool {
+    word.split_once('=').is_some_and(|(name, _)| name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_'))
+}
+
+/// The program in `words`, if they run hookwright as the hook for `client` and do nothing else. A line that does more
+/// is the user's own.
+pub fn hook_program<'w>(words: &'w [String], client: &str, site: &Site<'_>) -> Option<&'w str> {
+    let words: Vec<&str> = words.iter().map(String::as_str).collect();
+    let ([program, "hook", named] | [program, "hook", named, "||", "true"]) = words[..] else { return None };
+    let file_name = Path::new(program).file_name()?.to_str()?;
+    let ours = file_name.starts_with(PROGRAM) || file_name == "terraphim-agent" || program == site.binary;
+    (ours && named == client).then_some(program)
+}
