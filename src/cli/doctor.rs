@@ -71,7 +71,7 @@ fn print_client(client: &ClientReport, site: &Site<'_>) {
     client.problems.iter().for_each(print_problem);
 }
 
-fn print_problem(problem: &Problem) {
+pub(super) fn print_problem(problem: &Problem) {
     let label = match problem.severity {
         Severity::Off => paint(Tone::Bad, "off"),
         Severity::Warning => paint(Tone::Warn, "warning"),

@@ -9,8 +9,8 @@ use super::output::{self, Tone, paint};
 use crate::clients::SETUPS;
 use crate::config::Mode;
 use crate::engine::Surroundings;
-use crate::install::{Change, Plan, Scope, Setup, Site, Target, command};
-use crate::text;
+use crate::install::{Change, MARKER, Plan, Scope, Setup, Site, Target};
+use crate::{doctor, secrets, text};
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -54,15 +54,22 @@ pub fn install(Args { selection, scripts }: &Args) -> Result<ExitCode> {
     }
     ensure!(!scripts || setups.iter().any(|setup| setup.has_scripts()), "--scripts is for Claude Code");
 
+    let mut hindered = false;
     let install = |setup: &dyn Setup| -> Result<()> {
-        let mut plan = Plan::new(site.dirs);
-        setup.install(&Target::new(setup, &site, selection.scope, *scripts)?, &mut plan)?;
+        let (target, mut plan) = (Target::new(setup, &site, selection.scope, *scripts)?, Plan::new(site.dirs));
+        setup.install(&target, &mut plan)?;
         let state = if plan.changes.is_empty() { "already registered" } else { "registered" };
-        carry_out(setup, &plan, state, selection, &site)
+        carry_out(setup, &plan, state, selection, &site)?;
+        if !selection.dry_run {
+            let obstacles = doctor::obstacles(setup, &target);
+            obstacles.iter().for_each(super::doctor::print_problem);
+            hindered |= !obstacles.is_empty();
+        }
+        Ok(())
     };
     let succeeded = for_each(&setups, install);
     if succeeded && !selection.dry_run {
-        print_next_steps(&around, &site, selection.scope);
+        print_next_steps(&around, hindered);
     }
     Ok(if succeeded { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
@@ -94,7 +101,7 @@ pub fn uninstall(selection: &Selection) -> Result<ExitCode> {
 }
 
 /// One client's failure does not keep the others from their turn.
-fn for_each(setups: &[&dyn Setup], work: impl Fn(&dyn Setup) -> Result<()>) -> bool {
+fn for_each(setups: &[&dyn Setup], mut work: impl FnMut(&dyn Setup) -> Result<()>) -> bool {
     let errors = setups.iter().filter_map(|setup| work(*setup).context(setup.title()).err());
     errors.inspect(output::error).count() == 0
 }
@@ -130,25 +137,22 @@ fn carry_out(setup: &dyn Setup, plan: &Plan, state: &str, selection: &Selection,
 /// Only for settings: the whole of a plugin or a skill would bury them.
 fn print_difference(change: &Change) {
     let [before, after] = [&change.before, &change.after].map(|text| text.as_deref().unwrap_or_default());
-    if [before, after].iter().any(|text| text.contains(crate::install::MARKER)) {
+    if [before, after].iter().any(|text| text.contains(MARKER)) {
         return;
     }
     for line in similar::TextDiff::from_lines(before, after).unified_diff().context_radius(0).to_string().lines() {
         // Settings files hold API keys, and a line next to ours gains a comma.
-        let line = crate::secrets::redact(line).replace('\t', "    ");
+        let line = secrets::redact(line).replace('\t', "    ");
         let tone = [('+', Tone::Good), ('-', Tone::Bad)].into_iter().find(|(sign, _)| line.starts_with(*sign));
         println!("    {}", paint(tone.map_or(Tone::Dim, |(_, tone)| tone), text::printable(&line)));
     }
 }
 
-fn print_next_steps(around: &Surroundings, site: &Site<'_>, scope: Scope) {
-    if scope == Scope::Project && site.find_program(command::PROGRAM).is_none() {
-        let warning = "These files look for hookwright on PATH, and it is not there. Nothing is on until it is.";
-        return println!("\n{}", paint(Tone::Warn, warning));
-    }
+fn print_next_steps(around: &Surroundings, hindered: bool) {
+    let when = if hindered { "Once that is mended, on" } else { "On" };
     let summary = match around.config.settings.mode {
-        Mode::Observe => "Your settings say mode = \"observe\": verdicts are recorded, and nothing is stopped.",
-        _ => "On in new sessions: the guard on commands and secrets, undo, the memory of fixes, and the trace.",
+        Mode::Observe => "Your settings say mode = \"observe\": verdicts are recorded, and nothing is stopped.".into(),
+        Mode::Enforce => format!("{when} in new sessions: the guard, undo, the memory of fixes, and the trace."),
     };
     println!("\n{summary}");
     println!("Next: `hookwright doctor` checks that it works.");

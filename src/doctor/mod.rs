@@ -22,7 +22,7 @@ pub use self_test::Probe;
 
 use crate::clients::SETUPS;
 use crate::engine::Surroundings;
-use crate::install::{self, Scope, Setup, Site};
+use crate::install::{self, Scope, Setup, Site, Target};
 use crate::{clock, trace};
 
 /// A client goes on writing its own files for a little while after its last event.
@@ -88,6 +88,17 @@ pub fn diagnose(around: &Surroundings, site: &Site<'_>) -> Diagnosis {
     problems.sort_by_key(|problem| problem.severity);
     let protected = !any_off(&problems) && !clients.iter().any(|client| any_off(&client.problems));
     Diagnosis { protected, clients, problems }
+}
+
+/// What would keep a registration that was just made from protecting. Nothing is run.
+pub fn obstacles(setup: &dyn Setup, target: &Target<'_>) -> Vec<Problem> {
+    let Inspection { registrations, mut problems, .. } = setup.inspect(target.site);
+    for mut made in registrations.into_iter().filter(|registration| registration.file == target.file) {
+        problems.extend(self_test::locate(setup, &made, target.site).err());
+        problems.append(&mut made.problems);
+    }
+    problems.retain(|problem| problem.severity == Severity::Off);
+    problems
 }
 
 fn examine(

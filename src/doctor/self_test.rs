@@ -38,14 +38,12 @@ pub fn refused_command(around: &Surroundings) -> Option<&'static str> {
 pub fn run(setup: &dyn Setup, registration: &mut Registration, site: &Site<'_>, around: &Surroundings) -> Option<bool> {
     let (name, file, fix) =
         (&registration.program, site.show(&registration.file), reinstall(setup, registration.scope));
-    let Some(program) = locate(name, site) else {
-        let fix = if name.contains('/') { fix } else { format!("put {} on PATH", site.binary) };
-        registration.problems.push(Problem::off(
-            "missing-binary",
-            format!("{file} runs {name}, which is not there"),
-            fix,
-        ));
-        return Some(false);
+    let program = match locate(setup, registration, site) {
+        Ok(program) => program,
+        Err(missing) => {
+            registration.problems.push(missing);
+            return Some(false);
+        }
     };
     let real = paths::resolve(&program);
     let from_project =
@@ -67,13 +65,18 @@ pub fn run(setup: &dyn Setup, registration: &mut Registration, site: &Site<'_>, 
     Some(passed)
 }
 
-fn locate(program: &str, site: &Site<'_>) -> Option<PathBuf> {
-    let in_project =
-        ["$CLAUDE_PROJECT_DIR/", "${CLAUDE_PROJECT_DIR}/"].iter().find_map(|root| program.strip_prefix(root));
-    if !program.contains('/') {
-        return site.find_program(program);
-    }
-    Some(site.workspace.root.join(in_project.unwrap_or(program))).filter(|path| path.is_file())
+/// The file that the client would start.
+pub fn locate(setup: &dyn Setup, registration: &Registration, site: &Site<'_>) -> Result<PathBuf, Problem> {
+    let name = registration.program.as_str();
+    let (found, fix) = if name.contains('/') {
+        let roots = ["$CLAUDE_PROJECT_DIR/", "${CLAUDE_PROJECT_DIR}/"];
+        let path = site.workspace.root.join(roots.iter().find_map(|root| name.strip_prefix(root)).unwrap_or(name));
+        (path.is_file().then_some(path), reinstall(setup, registration.scope))
+    } else {
+        (site.find_program(name), format!("put {} on PATH as {name}", site.binary))
+    };
+    let message = format!("{} runs {name}, which is not there", site.show(&registration.file));
+    found.ok_or_else(|| Problem::off("missing-binary", message, fix))
 }
 
 /// A registration is known by having exactly these arguments, so no shell need read text from a settings file.

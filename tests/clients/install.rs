@@ -67,7 +67,7 @@ Claude Code: registered at user scope
   created ~/.claude/settings.json
   created ~/.claude/skills/debug-hooks/SKILL.md
 
-On in new sessions: the guard on commands and secrets, undo, the memory of fixes, and the trace.
+On in new sessions: the guard, undo, the memory of fixes, and the trace.
 Next: `hookwright doctor` checks that it works.
       `hookwright init`, in a project, adds its tests and linter as gates.
 ";
@@ -84,11 +84,18 @@ Next: `hookwright doctor` checks that it works.
 }
 
 #[test]
+fn it_does_not_claim_to_be_on_where_the_client_would_skip_it() {
+    let world = machine();
+    world.write(CLAUDE, r#"{"disableAllHooks": true}"#);
+    assert_contains(&world.run(["install"]).ok(), &["fix: remove `disableAllHooks`", "Once that is mended, on"]);
+}
+
+#[test]
 fn clients_are_found_by_their_folder_or_their_program() {
     let mut world = machine();
     world.write("~/.gemini/installation_id", "");
     world.install_script("codex", "#!/bin/sh\n");
-    assert_contains(&world.run(["install"]).ok(), &["Gemini CLI: registered", "Open Codex once and approve"]);
+    assert_contains(&world.run(["install"]).ok(), &["Gemini CLI: registered", "open Codex once and approve"]);
     let written = [CLAUDE, OPENCODE, CODEX, GEMINI].map(|file| world.path(file).exists());
     assert_eq!(written, [false, false, true, true]);
     assert!(!world.path("~/.codex/config.toml").exists(), "the approval is the user's to give");
@@ -275,7 +282,7 @@ fn a_dry_run_shows_the_change_and_writes_nothing() {
 fn project_files_hold_no_personal_path_and_still_find_the_binary() {
     let world = machine();
     let said = world.run(["install", "--scope", "project"].into_iter().chain(ALL)).ok();
-    assert_contains(&said, &["it is not there"]);
+    assert_contains(&said, &["which is not there", "on PATH as hookwright"]);
     for file in world.sh("git ls-files --others").lines() {
         let text = world.read(file);
         assert!(!text.contains(world.home.to_str().unwrap()) && !text.contains(BINARY), "{file}");

@@ -210,6 +210,10 @@ fn a_codex_command_run_elsewhere_still_belongs_to_the_sessions_project() {
 
 #[test]
 fn words_that_are_not_the_users_are_not_a_prompt() {
+    let mut briefed = recorded("gemini", "before-agent");
+    briefed["prompt"] = "<hook_context>Use a instead of b</hook_context>\n\nGo on.".into();
+    assert_eq!(describe(&read("gemini", briefed)), r#"Prompt("Go on.")"#);
+
     let mut sent_back = recorded("gemini", "before-agent-continued");
     sent_back["prompt"] = "BLOCKED: the tests fail".into();
     let (mut synthetic, mut subagent) = (recorded("opencode", "chat-message"), recorded("opencode", "chat-message"));

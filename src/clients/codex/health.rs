@@ -43,9 +43,9 @@ pub fn inspect(site: &Site<'_>) -> Inspection {
 }
 
 fn unapproved(events: &[&str], file: &str) -> Option<Problem> {
-    let message = format!("Codex skips the hooks in {file} until you approve them: {}", events.join(", "));
-    (!events.is_empty())
-        .then(|| Problem::off("unapproved", message, "open Codex and approve them in its review screen"))
+    let which = if events.len() < FORMAT.events.len() { format!(" on {}", events.join(", ")) } else { String::new() };
+    let message = format!("Codex skips the hooks{which} in {file}, without a word, until you approve them");
+    (!events.is_empty()).then(|| Problem::off("unapproved", message, "open Codex once and approve the hooks"))
 }
 
 /// One flaw anywhere makes Codex drop the whole file.

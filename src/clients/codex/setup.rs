@@ -57,14 +57,7 @@ impl Setup for Codex {
     }
 
     fn install(&self, target: &Target<'_>, plan: &mut Plan) -> Result<()> {
-        FORMAT.register(&target.file, target.site, plan, |subscription| handler(target, subscription))?;
-        let config = approvals::read_config(&approvals::config_file(target.site)).unwrap_or_default();
-        if !plan.changes.is_empty()
-            || !approvals::pending(&config, &target.file, &FORMAT.read(&target.file)?, target.site).is_empty()
-        {
-            plan.notes.push("Open Codex once and approve the hooks. Until then it skips them without a word.".into());
-        }
-        Ok(())
+        FORMAT.register(&target.file, target.site, plan, |subscription| handler(target, subscription))
     }
 
     fn uninstall(&self, target: &Target<'_>, plan: &mut Plan) -> Result<()> {

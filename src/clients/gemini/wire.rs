@@ -24,10 +24,7 @@ fn read(payload: Value) -> Result<Event> {
     let cwd = payload.cwd();
     let kind = match name.as_str() {
         "SessionStart" => session_start(&mut payload),
-        // Our own reason comes back as a prompt. Taken for the user's, it would restart the stop gate's count.
-        "BeforeAgent" => {
-            payload.text("prompt").filter(|text| !text.starts_with(SENT_BACK)).map_or(Kind::Other, Kind::Prompt)
-        }
+        "BeforeAgent" => prompt(&payload.text("prompt").unwrap_or_default()),
         "BeforeTool" => Kind::BeforeTool(call(&mut payload, &cwd)),
         "AfterTool" => {
             let call = call(&mut payload, &cwd);
@@ -55,6 +52,14 @@ fn read(payload: Value) -> Result<Event> {
     event.client_dirs = private_dir.map(Path::to_owned).into_iter().chain(absolute_var("GEMINI_PLANS_DIR")).collect();
     event.transcript = transcript;
     Ok(event)
+}
+
+/// Our own words come back in prompts: a session's brief in front of the first, and a reason to go on as a whole one.
+/// Taken for the user's, they would become corrections and restart the stop gate's count.
+fn prompt(text: &str) -> Kind {
+    let after_brief = text.strip_prefix("<hook_context>").and_then(|rest| rest.split_once("</hook_context>"));
+    let text = after_brief.map_or(text, |(_, typed)| typed.trim_start());
+    if text.starts_with(SENT_BACK) { Kind::Other } else { Kind::Prompt(text.to_owned()) }
 }
 
 fn call(payload: &mut Fields, cwd: &Path) -> Call {

@@ -5,6 +5,7 @@
 // any fault, a missing binary included, lets the agent go on.
 
 import { execFile, execFileSync } from "node:child_process";
+import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 
 const BINARY = "hookwright";
@@ -54,10 +55,10 @@ class Session {
 
 /** The only export: opencode calls each one as a plugin. @type {import("@opencode-ai/plugin").Plugin} */
 export const Hookwright = async ({ client, directory }) => {
-  // opencode loads both the user's copy of this file and the project's. The first one serves.
+  // opencode loads both the user's copy of this file and the project's. The first that has a binary serves.
   const served = Symbol.for("hookwright");
-  if (served in client) return {};
-  Object.assign(client, { [served]: true });
+  if (Reflect.get(client, served)) return {};
+  Reflect.set(client, served, !BINARY.includes("/") || existsSync(BINARY));
 
   /** @type {Map<string, Session>} */
   const sessions = new Map();
