@@ -1,0 +1,122 @@
+//! Which modules a step would load, whether it names them, has its code inline, or runs a script
+//! that the session wrote.
+//!
+//! Scripts are read as they are written, not from the disk as they are run. That costs a call
+//! nothing, and works as well on history whose files are long gone.
+
+use serde::{Deserialize, Serialize};
+
+use super::notes::keep;
+use super::place::Place;
+use super::step::Step;
+use crate::{secrets, text};
+
+/// Only the start of a script is read: that is where it loads and configures things.
+const WINDOW: usize = 8 * 1024;
+const MOST_NAMES: usize = 48;
+
+/// What a session has lately written.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct OwnFiles {
+    /// Scripts, and the modules that each loads.
+    scripts: Vec<(String, Vec<String>)>,
+    /// Names of files and folders, any of which may be a module.
+    made: Vec<String>,
+}
+
+impl OwnFiles {
+    /// Notes that `path`, as the memory spells it, was changed: to `content`, if that is known.
+    pub fn write(&mut self, path: &str, content: Option<&str>) {
+        self.scripts.retain(|(script, _)| script != path);
+        if let Some(content) = content.filter(|_| is_script(path)) {
+            keep(&mut self.scripts, (path.to_owned(), modules(content)), 3);
+            self.make(path);
+        }
+    }
+
+    /// Notes what `step` does to files.
+    pub fn follow(&mut self, step: &Step, place: &Place) {
+        step.makes().for_each(|path| self.make(path));
+        if step.edits() {
+            let content = Some(&*step.wiring.input).filter(|input| !input.is_empty() && step.name() == "cat");
+            for path in step.wiring.outputs.iter().chain(step.operands().map(|word| &word.text)) {
+                self.write(&place.resolve(&step.dir, path), content);
+            }
+        }
+    }
+
+    fn make(&mut self, path: &str) {
+        for name in path.split('/').filter_map(package) {
+            if !self.made.iter().any(|made| made == name) {
+                keep(&mut self.made, name.to_owned(), 24);
+            }
+        }
+    }
+
+    /// The modules that `step` would load, other than the session's own.
+    pub fn modules(&self, step: &Step, place: &Place) -> Vec<String> {
+        let mut names = match step.args() {
+            _ if !step.is_interpreter() => return Vec::new(),
+            [flag, module, ..] if flag.text == "-m" => package(&module.text).map(str::to_owned).into_iter().collect(),
+            [flag, code, ..] if matches!(&*flag.text, "-c" | "-e" | "-p") => modules(&code.text),
+            [script, ..] if is_script(&script.text) => {
+                let path = place.resolve(&step.dir, &script.text);
+                let known = self.scripts.iter().find(|(script, _)| *script == path);
+                known.map(|(_, names)| names.clone()).unwrap_or_default()
+            }
+            _ => modules(&step.wiring.input),
+        };
+        names.retain(|name| !self.made.contains(name));
+        names
+    }
+}
+
+/// Whether a file of this name is a script that [`modules`] understands.
+fn is_script(path: &str) -> bool {
+    path.rsplit_once('.').is_some_and(|(_, extension)| matches!(extension, "py" | "js" | "mjs" | "cjs" | "rb"))
+}
+
+/// The names that `source` imports, and those it has in quotes, which is how JavaScript and Ruby
+/// import and how Python frameworks are told what to load.
+fn modules(source: &str) -> Vec<String> {
+    let source = secrets::redact(text::head(source, WINDOW));
+    let imported = source.split(['\n', ';']).filter_map(|statement| {
+        let statement = statement.trim_start();
+        let rest = statement.strip_prefix("import ").or_else(|| statement.strip_prefix("from "))?;
+        rest.split([' ', ',']).next()
+    });
+    let quoted = source.lines().flat_map(|line| line.split(['\'', '"']).skip(1).step_by(2));
+
+    let mut names: Vec<String> = Vec::new();
+    for name in imported.chain(quoted).filter_map(package) {
+        if names.len() < MOST_NAMES && !names.iter().any(|known| known == name) {
+            names.push(name.to_owned());
+        }
+    }
+    names
+}
+
+/// The installable part of a module's name: `yaml` of `yaml.nodes`, `@scope/name` of `@scope/name/file`.
+pub fn package(module: &str) -> Option<&str> {
+    let fits = |c: char| c.is_ascii_alphanumeric() || "_-@/.".contains(c);
+    if !module.starts_with(|c: char| c == '@' || c.is_ascii_alphabetic())
+        || module.len() > 100
+        || !module.chars().all(fits)
+    {
+        return None;
+    }
+    let end = module.match_indices(['/', '.']).nth(usize::from(module.starts_with('@')));
+    Some(end.map_or(module, |(at, _)| &module[..at]))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn finds_imported_and_quoted_names() {
+        let python = "import os; import yaml.nodes\nfrom shop import cart\nAPPS = ['billing']\nprint('all done')";
+        assert_eq!(modules(python), ["os", "yaml", "shop", "billing"]);
+        assert_eq!(modules("require('@acme/mail/send'); require('./local')"), ["@acme/mail"]);
+    }
+}

@@ -1,0 +1,396 @@
+//! A command line as the memory sees it: the programs it runs, each with its words and folder.
+//!
+//! Lessons are about steps, not lines, so that `cd web && npm test | tail` and `npm test` run from
+//! `web` are the same thing.
+
+use serde::{Deserialize, Serialize};
+
+use super::place::Place;
+use super::programs::*;
+use crate::shell::{self, Join, Nesting, Outline, Simple, Token};
+use crate::text;
+
+/// Bounds on the work that one line can ask for.
+const MOST_STEPS: usize = 64;
+const MOST_WORDS: usize = 128;
+
+const LONGEST_STORED_WORD: usize = 400;
+
+/// One program run by a line.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Step {
+    /// The program and its arguments, past wrappers such as `env` and `timeout`. Never empty.
+    pub words: Vec<Word>,
+    /// `NAME=value`, as typed, whether before the program or exported earlier in the line.
+    pub variables: Vec<String>,
+    /// Earlier steps of the line that change its environment: `source .venv/bin/activate`.
+    pub setup: Vec<String>,
+    /// Where it runs, as the memory spells it.
+    pub dir: String,
+    #[serde(skip)]
+    pub wiring: Wiring,
+}
+
+/// A word of a step. It is stored as typed.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(from = "String", into = "String")]
+pub struct Word {
+    /// Without quotes.
+    pub text: String,
+    /// As typed.
+    pub typed: String,
+}
+
+/// How a step is connected to files and to the rest of its line.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Wiring {
+    /// Files that its output is sent to.
+    pub outputs: Vec<String>,
+    /// Its heredoc.
+    pub input: String,
+    /// If the line exits 0, so did this step.
+    pub proven_by_success: bool,
+    /// If this step fails, so does the line.
+    pub fails_line: bool,
+    /// It runs unless an earlier step fails, and any error message of its own reaches the output.
+    pub audible: bool,
+    /// The line allows for its failure, or may not run it at all.
+    pub tentative: bool,
+}
+
+/// The steps of `line`, run from the place's folder.
+pub fn steps(line: &str, place: &Place) -> Vec<Step> {
+    steps_in(&shell::outline(line), line, place)
+}
+
+/// As [`steps`], for a line that has been parsed.
+pub fn steps_in(outline: &Outline, line: &str, place: &Place) -> Vec<Step> {
+    let mut inherited = Step { dir: place.start(), ..Step::default() };
+    let mut steps = Vec::new();
+    let commands = &outline.commands;
+    for (index, simple) in commands.iter().enumerate().take(MOST_STEPS) {
+        if simple.nesting >= Nesting::Function {
+            continue;
+        }
+        let typed = |token: &Token| line.get(token.span.clone()).unwrap_or(&token.text).to_owned();
+        let (wrappers, words) = simple.words.split_at(wrapper_length(&simple.words));
+        if words.is_empty() {
+            continue;
+        }
+        let mut step = inherited.clone();
+        step.words =
+            words.iter().take(MOST_WORDS).map(|word| Word { text: word.text.clone(), typed: typed(word) }).collect();
+        let assignments = simple.assignments.iter().chain(wrappers.iter().filter(|word| is_assignment(&word.text)));
+        step.variables.extend(assignments.map(typed));
+        step.wiring = wiring(simple, &commands[index + 1..]);
+
+        match (step.program(), step.args()) {
+            ("cd" | "pushd", [.., to]) => inherited.dir = place.resolve(&inherited.dir, &to.text),
+            ("export", args) => inherited.variables.extend(args.iter().map(|word| word.typed.clone())),
+            ("source" | "." | "eval", _) => inherited.setup.push(step.text()),
+            (_, [verb, ..]) if matches!(&*verb.text, "activate" | "use") => inherited.setup.push(step.text()),
+            _ => {}
+        }
+        steps.push(step);
+    }
+    steps
+}
+
+/// How many of `words` are wrappers, with their variables and durations.
+fn wrapper_length(words: &[Token]) -> usize {
+    let mut at = 0;
+    while words.get(at).is_some_and(|word| WRAPPERS.contains(&&*word.text)) {
+        let is_setting =
+            |word: &&Token| is_assignment(&word.text) || word.text.starts_with(|c: char| c.is_ascii_digit());
+        let next = at + 1 + words[at + 1..].iter().take_while(is_setting).count();
+        // With a flag it may be something else altogether: `command -v`.
+        if words.get(next).is_none_or(|word| word.text.starts_with('-')) {
+            break;
+        }
+        at = next;
+    }
+    at
+}
+
+fn is_assignment(word: &str) -> bool {
+    word.split_once('=')
+        .is_some_and(|(name, _)| !name.is_empty() && name.chars().all(|c| c == '_' || c.is_ascii_alphanumeric()))
+}
+
+fn wiring(simple: &Simple, later: &[Simple]) -> Wiring {
+    let mut wiring =
+        Wiring { proven_by_success: simple.proven_by_success, fails_line: simple.fails_line, ..Wiring::default() };
+    let (mut diverted, mut merged, mut silenced) = (false, false, false);
+    for redirect in &simple.redirects {
+        match (redirect.fd, redirect.operator) {
+            (Some(2), ">&") => merged = true,
+            (Some(2), _) | (_, "&>" | "&>>") => silenced = true,
+            (_, ">" | ">>" | ">|") => {
+                diverted = true;
+                wiring
+                    .outputs
+                    .extend((!redirect.target.text.starts_with("/dev/")).then(|| redirect.target.text.clone()));
+            }
+            _ => wiring.input.extend(redirect.body.as_ref().map(|body| &*body.text)),
+        }
+    }
+    let mut pipeline =
+        later.iter().filter(|next| next.nesting != Nesting::Substitution).take_while(|next| next.before == Join::Pipe);
+    let filtered = pipeline.any(|next| !next.program().is_some_and(|program| PASS_THROUGH.contains(&program)));
+    let runs = simple.nesting <= Nesting::Group && simple.before != Join::Or && simple.after != Join::Background;
+    wiring.audible = runs && !silenced && !(merged && (diverted || filtered));
+    let is_discarded = simple.redirects.iter().any(|redirect| silenced && redirect.target.text == "/dev/null");
+    wiring.tentative =
+        is_discarded || simple.nesting == Nesting::Control || [simple.before, simple.after].contains(&Join::Or);
+    wiring
+}
+
+impl Step {
+    /// The program as typed, with its folder if it has one.
+    pub fn program(&self) -> &str {
+        self.words.first().map_or("", |word| &word.text)
+    }
+
+    /// The program without its folder.
+    pub fn name(&self) -> &str {
+        file_name(self.program())
+    }
+
+    pub fn args(&self) -> &[Word] {
+        self.words.get(1..).unwrap_or_default()
+    }
+
+    /// The step as it could be typed again.
+    pub fn text(&self) -> String {
+        let words = self.words.iter().map(|word| &*word.typed);
+        self.variables.iter().map(String::as_str).chain(words).collect::<Vec<_>>().join(" ")
+    }
+
+    /// The step without its wiring and with its long words cut, to be stored.
+    pub fn abridged(&self) -> Self {
+        let cut = |word: &Word| match word.typed.len() {
+            ..=LONGEST_STORED_WORD => word.clone(),
+            _ => Word::typed(&shell::quote(&text::clip(&word.text, LONGEST_STORED_WORD / 4))),
+        };
+        let clipped =
+            |texts: &[String]| texts.iter().map(|text| text::clip(text, LONGEST_STORED_WORD).into_owned()).collect();
+        let words = self.words.iter().map(cut).collect();
+        Self {
+            words,
+            variables: clipped(&self.variables),
+            setup: clipped(&self.setup),
+            dir: self.dir.clone(),
+            wiring: Wiring::default(),
+        }
+    }
+
+    /// Whether the program runs a script that it is given.
+    pub fn is_interpreter(&self) -> bool {
+        INTERPRETERS.contains(&self.name().trim_end_matches(|c: char| c == '.' || c.is_ascii_digit()))
+    }
+
+    /// How many words name the program: three in `python -m pytest`, else one.
+    pub fn launcher_length(&self) -> usize {
+        match self.args() {
+            [flag, _, ..] if flag.text == "-m" && self.is_interpreter() => 3,
+            _ => 1,
+        }
+    }
+
+    /// The program and its subcommands: `cargo test`, `npm run lint`, `python manage.py`.
+    pub fn head(&self) -> String {
+        self.head_before(self.words.len())
+    }
+
+    /// As much of the head as comes before word number `end`.
+    pub fn head_before(&self, end: usize) -> String {
+        let positions = self.head_positions().into_iter().take_while(|&at| at < end);
+        positions.map(|at| &*self.words[at].text).collect::<Vec<_>>().join(" ")
+    }
+
+    /// Which words make up the head.
+    pub fn head_positions(&self) -> Vec<usize> {
+        let mut positions: Vec<_> = (0..self.launcher_length()).collect();
+        let name = self.name();
+        if positions.len() > 1 || VIEWERS.contains(&name) || HOUSEKEEPING.contains(&name) {
+            return positions;
+        }
+        if self.is_interpreter() {
+            positions.extend(self.args().first().filter(|script| !script.is_flag()).map(|_| 1));
+            return positions;
+        }
+        let mut wanted = 1 + usize::from(TWO_DEEP.contains(&name));
+        for (at, word) in self.words.iter().enumerate().skip(1) {
+            if word.is_subcommand() {
+                positions.push(at);
+                wanted -= usize::from(!(positions.len() == 2 && wanted == 1 && RUNNING.contains(&&*word.text)));
+            } else if !word.is_flag() && !self.words[at - 1].is_flag() {
+                break;
+            }
+            if wanted == 0 {
+                break;
+            }
+        }
+        positions
+    }
+
+    /// The words that are neither head nor flag.
+    pub fn operands(&self) -> impl Iterator<Item = &Word> {
+        let head = self.head_positions();
+        self.words
+            .iter()
+            .enumerate()
+            .filter(move |(at, word)| !head.contains(at) && !word.is_flag())
+            .map(|(_, word)| word)
+    }
+
+    /// Whether its program, or its head, is in `table`.
+    pub fn is_in(&self, table: &[&str]) -> bool {
+        table.contains(&self.name()) || table.contains(&&*self.head())
+    }
+
+    /// Whether it only shows text, which may well hold errors that are not its own.
+    pub fn is_viewer(&self) -> bool {
+        VIEWERS.contains(&self.name()) || self.is_in(VIEWING_HEADS)
+    }
+
+    /// Whether it does the line's real work, rather than showing or arranging things.
+    pub fn does_work(&self) -> bool {
+        !self.is_viewer() && !HOUSEKEEPING.contains(&self.name())
+    }
+
+    /// Whether it writes a file's text from the shell, as a file tool would.
+    pub fn edits(&self) -> bool {
+        let in_place = |word: &Word| word.text.starts_with("--in-place") || word.short_flags().any(|flag| flag == 'i');
+        match self.name() {
+            "sed" | "perl" if self.args().iter().any(in_place) => true,
+            "patch" | "apply_patch" | "ed" => true,
+            _ => self.is_viewer() && !self.wiring.outputs.is_empty(),
+        }
+    }
+
+    /// Whether the result of another command could be different after it.
+    pub fn may_write(&self) -> bool {
+        let is_harmless = self.is_viewer() || matches!(self.name(), "cd" | "command");
+        let acts = |word: &Word| matches!(&*word.text, "-delete" | "-exec" | "-o" | "-O" | "-X" | "--method");
+        !is_harmless || self.edits() || self.name() == "tee" || self.args().iter().any(acts)
+    }
+
+    /// Whether it fetches programs or modules: `pip install`, `npm ci`, `uv add`.
+    pub fn installs(&self) -> bool {
+        let verbs = self.args().iter().take(self.launcher_length() + 1);
+        self.does_work() && self.name() != "git" && verbs.into_iter().any(|word| INSTALLING.contains(&&*word.text))
+    }
+
+    /// What in the line decides which programs and modules it finds. Empty for most steps.
+    pub fn environment(&self) -> String {
+        let is_search_path = |variable: &&String| variable.split('=').next().is_some_and(|name| name.ends_with("PATH"));
+        let parts = self.setup.iter().chain(self.variables.iter().filter(is_search_path));
+        parts.map(String::as_str).collect::<Vec<_>>().join("; ")
+    }
+
+    /// The files and folders that it makes, as typed.
+    pub fn makes(&self) -> impl Iterator<Item = &str> {
+        let operands: Vec<_> = match self.name() {
+            "mkdir" | "touch" | "tee" => self.operands().collect(),
+            "cp" | "mv" | "ln" => self.operands().last().into_iter().collect(),
+            _ => Vec::new(),
+        };
+        self.wiring.outputs.iter().map(String::as_str).chain(operands.into_iter().map(|word| &*word.text))
+    }
+}
+
+impl Word {
+    /// A word that needs no quotes, or has them already.
+    pub fn typed(typed: &str) -> Self {
+        let text = shlex::split(typed).map_or_else(|| typed.to_owned(), |words| words.join(" "));
+        Self { text, typed: typed.to_owned() }
+    }
+
+    pub fn is_flag(&self) -> bool {
+        self.text.len() > 1 && self.text.starts_with('-')
+    }
+
+    fn is_subcommand(&self) -> bool {
+        let fits = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || matches!(c, '-' | '_' | ':');
+        self.text.len() <= 32 && self.text.starts_with(|c: char| c.is_ascii_lowercase()) && self.text.chars().all(fits)
+    }
+
+    /// The letters of `-la`.
+    pub fn short_flags(&self) -> impl Iterator<Item = char> {
+        self.text.strip_prefix('-').unwrap_or_default().chars().take_while(char::is_ascii_alphanumeric)
+    }
+
+    /// The pieces that a program may object to: the word, each side of `--json=a,b`, each list item.
+    pub fn pieces(&self) -> impl Iterator<Item = &str> {
+        let is_plain = self.text.len() <= 300 && !self.text.contains(char::is_whitespace);
+        self.text.split(['=', ',']).filter(move |piece| is_plain && !piece.is_empty())
+    }
+}
+
+impl From<String> for Word {
+    fn from(typed: String) -> Self {
+        Self::typed(&typed)
+    }
+}
+
+impl From<Word> for String {
+    fn from(word: Word) -> Self {
+        word.typed
+    }
+}
+
+/// The last part of a path.
+pub fn file_name(path: &str) -> &str {
+    path.trim_end_matches('/').rsplit('/').next().unwrap_or(path)
+}
+
+#[cfg(test)]
+pub fn parse(line: &str) -> Vec<Step> {
+    steps(line, &Place::example())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_head_is_the_program_and_its_subcommands() {
+        let cases = [
+            ("cargo test parser --lib", "cargo test"),
+            ("git -C ../other status", "git status"),
+            ("npm run lint -- --fix", "npm run lint"),
+            ("gh pr view 12", "gh pr view"),
+            ("gh run view 12", "gh run view"),
+            ("timeout 60 env CI=1 python3 -m pytest tests", "python3 -m pytest"),
+            ("python manage.py test", "python manage.py"),
+            ("grep todo src", "grep"),
+            ("command -v rg", "command rg"),
+        ];
+        for (line, head) in cases {
+            assert_eq!(parse(line)[0].head(), head);
+        }
+    }
+
+    #[test]
+    fn a_step_inherits_folder_and_environment_from_its_line() {
+        let steps = parse("cd web && . .venv/bin/activate && export CI=1 && PYTHONPATH=src pytest");
+        let last = steps.last().unwrap();
+        assert_eq!((&*last.dir, &*last.text()), ("web", "CI=1 PYTHONPATH=src pytest"));
+        assert_eq!(last.environment(), ". .venv/bin/activate; PYTHONPATH=src");
+    }
+
+    #[test]
+    fn knows_when_an_error_would_be_heard() {
+        let cases = [
+            ("make 2>&1 | tail", true),
+            ("make | grep x", true),
+            ("make 2>&1 | grep x", false),
+            ("make 2>/dev/null", false),
+            ("make > log 2>&1", false),
+        ];
+        for (line, audible) in cases {
+            assert_eq!(parse(line)[0].wiring.audible, audible, "{line}");
+        }
+    }
+}

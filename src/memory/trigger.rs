@@ -1,0 +1,243 @@
+//! What a command must have in it to repeat a mistake.
+//!
+//! A trigger is as narrow as the error allows: one flag of one subcommand, one path given to one
+//! program. Each has a topic, and [`topics`] lists every topic that a step could match, so that
+//! finding a step's lessons is a handful of exact lookups however many lessons there are.
+
+use serde::{Deserialize, Serialize};
+
+use super::place::Place;
+use super::programs::PROJECT_RUNNERS;
+use super::step::{Step, Word};
+use crate::text;
+
+/// A bound on the lookups that one step can ask for.
+const MOST_TOPICS: usize = 96;
+
+/// A mistake, in the circumstances where it is one.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Trigger {
+    #[serde(flatten)]
+    pub form: Form,
+    /// The folder it is a mistake in, if that matters.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub dir: Option<String>,
+    /// The [`Step::environment`] it is a mistake under.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub environment: String,
+}
+
+/// The part of a step that is at fault.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "when", rename_all = "kebab-case")]
+pub enum Form {
+    /// A program that is not on the `PATH`.
+    Program { name: String },
+    /// A module that this interpreter cannot load.
+    Module { interpreter: String, name: String },
+    /// A flag, subcommand, script or list item that the head does not take.
+    Word { head: String, word: String },
+    /// A path that is not there, given to this program, or run itself if `program` is empty.
+    Path { program: String, path: String },
+    /// More operands than the head takes.
+    Operands { head: String, count: usize },
+    /// Characters in an argument that the program misreads, or that the shell does if `unquoted`.
+    Text { head: String, text: String, unquoted: bool },
+    /// The head as such, because it needs a variable, a folder or another runner.
+    Head { head: String },
+    /// These very words.
+    Words { head: String, words: Vec<String> },
+}
+
+/// A step, with what is known about it beyond its words.
+#[derive(Clone, Copy)]
+pub struct Subject<'a> {
+    pub step: &'a Step,
+    /// The modules that it would load.
+    pub modules: &'a [String],
+    pub place: &'a Place,
+}
+
+impl Trigger {
+    /// `form`, in the circumstances of the step that showed it.
+    pub fn new(form: Form, step: &Step) -> Self {
+        let (by_folder, by_environment) = match &form {
+            Form::Program { .. } | Form::Module { .. } => (false, true),
+            Form::Path { .. } | Form::Operands { .. } | Form::Text { .. } => (false, false),
+            Form::Word { .. } => (belongs_to_project(step), true),
+            Form::Head { .. } | Form::Words { .. } => (true, true),
+        };
+        Self {
+            form,
+            dir: by_folder.then(|| step.dir.clone()),
+            environment: if by_environment { step.environment() } else { String::new() },
+        }
+    }
+
+    /// The step's own words, for a failure that names no culprit.
+    pub fn words_of(step: &Step) -> Self {
+        let words = step.words.iter().map(|word| word.text.clone()).collect();
+        Self::new(Form::Words { head: step.head(), words }, step)
+    }
+
+    /// Whether the cause lies with the machine, and so holds in every project.
+    pub fn is_machine_wide(&self) -> bool {
+        let general =
+            matches!(self.form, Form::Program { .. } | Form::Word { .. } | Form::Text { .. } | Form::Operands { .. });
+        general && self.dir.is_none() && self.environment.is_empty() && !self.program().contains('/')
+    }
+
+    /// The program that it is about, as typed.
+    pub fn program(&self) -> &str {
+        match &self.form {
+            Form::Program { name } | Form::Module { interpreter: name, .. } => name,
+            Form::Path { program, path } => {
+                if program.is_empty() {
+                    path
+                } else {
+                    program
+                }
+            }
+            Form::Word { head, .. }
+            | Form::Operands { head, .. }
+            | Form::Text { head, .. }
+            | Form::Head { head }
+            | Form::Words { head, .. } => head.split(' ').next().unwrap_or(head),
+        }
+    }
+
+    /// What a text must mention to be about this mistake.
+    pub fn names(&self) -> Vec<&str> {
+        match &self.form {
+            Form::Program { name } | Form::Module { name, .. } => vec![name],
+            Form::Path { path, .. } if path.contains('/') => vec![path],
+            Form::Path { program, path } => vec![program, path],
+            Form::Word { head, word } => vec![head, word],
+            Form::Words { words, .. } => words.iter().map(String::as_str).collect(),
+            Form::Operands { head, .. } | Form::Text { head, .. } | Form::Head { head } => vec![head],
+        }
+    }
+
+    /// The one among a matching step's [`topics`] that finds this trigger.
+    pub fn topic(&self) -> String {
+        match &self.form {
+            Form::Program { name } => program_topic(name),
+            Form::Module { name, .. } => module_topic(name),
+            Form::Word { head, word } => word_topic(head, word),
+            Form::Path { program, path } => path_topic(program, path),
+            Form::Operands { head, .. } | Form::Text { head, .. } | Form::Head { head } => head_topic(head),
+            Form::Words { words, .. } => words_topic(words.iter().map(String::as_str)),
+        }
+    }
+
+    /// The mistake in words: "`cargo test` does not take `--lib`".
+    pub fn describe(&self) -> String {
+        let mistake = match &self.form {
+            Form::Program { name } => format!("`{name}` is not installed"),
+            Form::Module { interpreter, name } => format!("`{interpreter}` cannot load `{name}`"),
+            Form::Word { head, word } => format!("`{head}` fails with `{word}`"),
+            Form::Path { path, .. } => format!("`{path}` does not exist"),
+            Form::Operands { head, count } => format!("`{head}` does not take {count} operands"),
+            Form::Text { head, text, unquoted: true } => format!("`{head}` needs `{text}` in quotes"),
+            Form::Text { head, text, .. } => format!("`{head}` misreads `{text}`"),
+            Form::Head { head } => format!("plain `{head}` fails"),
+            Form::Words { words, .. } => format!("`{}` fails", text::clip(&words.join(" "), 120)),
+        };
+        match self.dir.as_deref() {
+            None | Some("") => mistake,
+            Some(dir) => format!("{mistake} in `{dir}`"),
+        }
+    }
+
+    pub fn matches(&self, subject: Subject) -> bool {
+        let step = subject.step;
+        if *self != Self::new(self.form.clone(), step) {
+            return false;
+        }
+        match &self.form {
+            Form::Program { name } => step.program() == name,
+            Form::Module { interpreter, name } => step.program() == interpreter && subject.modules.contains(name),
+            Form::Word { head, word } => pieces(step).any(|(before, piece)| before == *head && piece == word),
+            Form::Path { program, path } => paths(subject).any(|(by, given)| by == program && given == *path),
+            Form::Operands { head, count } => step.head() == *head && sure_operands(step) >= *count,
+            Form::Text { head, text, unquoted } => {
+                let has_text = |word: &Word| word.text.contains(text) && (!unquoted || word.text == word.typed);
+                step.head() == *head && step.args().iter().any(has_text)
+            }
+            Form::Head { head } => step.head() == *head,
+            Form::Words { words, .. } => step.words.iter().map(|word| &word.text).eq(words),
+        }
+    }
+}
+
+/// Every topic under which a lesson about this step could be kept.
+pub fn topics(subject: Subject) -> Vec<String> {
+    let step = subject.step;
+    let own = [
+        program_topic(step.program()),
+        head_topic(&step.head()),
+        words_topic(step.words.iter().map(|word| &*word.text)),
+    ];
+    own.into_iter()
+        .chain(subject.modules.iter().map(|name| module_topic(name)))
+        .chain(pieces(step).map(|(head, word)| word_topic(&head, word)))
+        .chain(paths(subject).map(|(program, path)| path_topic(program, &path)))
+        .take(MOST_TOPICS)
+        .collect()
+}
+
+pub fn program_topic(name: &str) -> String {
+    format!("program {name}")
+}
+
+pub fn module_topic(name: &str) -> String {
+    format!("module {name}")
+}
+
+fn head_topic(head: &str) -> String {
+    format!("head {head}")
+}
+
+fn word_topic(head: &str, word: &str) -> String {
+    format!("word {head}\n{word}")
+}
+
+fn path_topic(program: &str, path: &str) -> String {
+    format!("path {program}\n{path}")
+}
+
+fn words_topic<'a>(words: impl Iterator<Item = &'a str>) -> String {
+    words.fold("words".to_owned(), |topic, word| topic + "\n" + word)
+}
+
+/// Each piece of each argument, with as much of the head as comes before it.
+pub fn pieces(step: &Step) -> impl Iterator<Item = (String, &str)> {
+    let args = step.words.iter().enumerate().skip(1);
+    args.flat_map(move |(at, word)| {
+        let head = step.head_before(at);
+        word.pieces().map(move |piece| (head.clone(), piece))
+    })
+}
+
+/// Each word that may be a path, resolved, with the program that is given it.
+fn paths<'a>(Subject { step, place, .. }: Subject<'a>) -> impl Iterator<Item = (&'a str, String)> {
+    let run = step.words.iter().take(1).filter(|word| word.text.contains('/')).map(|word| ("", word));
+    let given = step.args().iter().filter(|word| may_be_path(word)).map(|word| (step.name(), word));
+    run.chain(given).map(move |(program, word)| (program, place.resolve(&step.dir, &word.text)))
+}
+
+pub fn may_be_path(word: &Word) -> bool {
+    !word.is_flag() && (1..=300).contains(&word.text.len()) && !word.text.contains(['\n', '$', '|', '*', '\\'])
+}
+
+/// How many operands come before any `--`, leaving out those that may be a flag's value.
+fn sure_operands(step: &Step) -> usize {
+    let start = step.head_positions().last().copied().unwrap_or_default();
+    let pairs = step.words[start..].windows(2).take_while(|pair| pair[1].text != "--");
+    pairs.filter(|pair| !pair[0].is_flag() && !pair[1].is_flag()).count()
+}
+
+/// Whether the project decides what the step's program accepts.
+fn belongs_to_project(step: &Step) -> bool {
+    step.program().contains('/') || step.is_interpreter() || PROJECT_RUNNERS.contains(&step.name())
+}
