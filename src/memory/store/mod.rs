@@ -1,0 +1,334 @@
+//! Where lessons are kept: one SQLite file for all projects and clients.
+//!
+//! Opening it costs as much as the rest of a call, so two small files stand in front of it. The
+//! [`filter`] answers most lookups, and the [`spool`] takes the writes that cannot or need not
+//! happen now. The hook never waits for a lock for longer than [`HOOK_PATIENCE`].
+
+mod database;
+mod filter;
+mod spool;
+
+use std::cell::{OnceCell, RefCell};
+use std::collections::BTreeSet;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use rusqlite::{Connection, OptionalExtension, Params, TransactionBehavior, params};
+
+pub use filter::Key;
+use filter::{Bucket, Filter};
+use spool::{Batch, Mark};
+
+use super::lesson::{Id, Lesson, PROOF, Record};
+use crate::dirs::Dirs;
+use crate::{faults, files};
+
+const HOOK_PATIENCE: Duration = Duration::from_millis(30);
+const COMMAND_PATIENCE: Duration = Duration::from_secs(10);
+
+const DATABASE: &str = "lessons.db";
+const FILTER: &str = "filter.v1";
+const SPOOL: &str = "spool.v1.jsonl";
+
+/// Bounds what one lookup reads, however many lessons qualify.
+const MOST_FOUND: u32 = 32;
+
+/// The folder of everything that the memory keeps for good.
+pub fn folder(dirs: &Dirs) -> PathBuf {
+    dirs.data.join("memory")
+}
+
+/// The lessons. Nothing is opened until it is needed.
+pub struct Store {
+    /// `None` for a store that lives only in this process.
+    folder: Option<PathBuf>,
+    patience: Duration,
+    filter: OnceCell<Option<Filter>>,
+    connection: RefCell<Option<Connection>>,
+}
+
+/// The state of the store, for `doctor`.
+#[derive(Debug)]
+pub struct Health {
+    pub path: PathBuf,
+    pub lessons: u64,
+    /// Why it cannot be used, if it cannot.
+    pub problem: Option<String>,
+    /// Damaged stores that were set aside.
+    pub set_aside: Vec<PathBuf>,
+}
+
+impl Store {
+    /// The store as a hook uses it: it would rather spool than wait.
+    pub fn for_hook(dirs: &Dirs) -> Self {
+        Self::at(Some(folder(dirs)), HOOK_PATIENCE)
+    }
+
+    /// The store as a subcommand uses it.
+    pub fn for_command(dirs: &Dirs) -> Self {
+        Self::at(Some(folder(dirs)), COMMAND_PATIENCE)
+    }
+
+    /// An empty store that touches no file.
+    pub fn in_memory() -> Self {
+        Self::at(None, Duration::ZERO)
+    }
+
+    fn at(folder: Option<PathBuf>, patience: Duration) -> Self {
+        Self { folder, patience, filter: OnceCell::new(), connection: RefCell::new(None) }
+    }
+
+    /// The SQLite file.
+    pub fn path(&self) -> PathBuf {
+        self.file(DATABASE).unwrap_or_default()
+    }
+
+    fn file(&self, name: &str) -> Option<PathBuf> {
+        Some(self.folder.as_ref()?.join(name))
+    }
+
+    fn is_absent(&self) -> bool {
+        self.connection.borrow().is_none() && self.folder.is_some() && !self.path().exists()
+    }
+
+    /// The standing lessons on any of `topics`, in `project` or on the machine.
+    pub fn standing(&self, topics: &[String], project: &str) -> Result<Vec<Lesson>> {
+        let mut keys: Vec<_> =
+            topics.iter().flat_map(|topic| [Key::new(topic, Some(project)), Key::new(topic, None)]).collect();
+        // A writer that has the store open may have changed the filter's file; it asks SQLite.
+        if let Some(path) = self.file(FILTER).filter(|_| self.patience == HOOK_PATIENCE) {
+            let filter = self.filter.get_or_init(|| Filter::open(&path).ok());
+            keys = filter.as_ref().map(|filter| filter.select(&keys)).transpose()?.unwrap_or_default();
+        }
+        let mut lessons = Vec::new();
+        for key in keys {
+            lessons.extend(self.select("WHERE key = ?1 LIMIT ?2", params![key.0, MOST_FOUND])?);
+        }
+        Ok(lessons)
+    }
+
+    /// The lesson `id`, then others that have a fix for the error with this signature.
+    pub fn alike(&self, id: Id, signature: &str) -> Result<Vec<Lesson>> {
+        let mut lessons = self.select("WHERE id = ?1", [id.0])?;
+        let others = params![Id::of(&[signature]).0, id.0, MOST_FOUND];
+        lessons.extend(self.select("WHERE signature = ?1 AND id != ?2 LIMIT ?3", others)?);
+        Ok(lessons)
+    }
+
+    /// The standing lessons of `project` and the machine that have a correction or a fix, best proven first.
+    pub fn remedied(&self, project: &str) -> Result<Vec<Lesson>> {
+        let query = "WHERE project IS ?1 AND proof NOT NULL ORDER BY proof DESC LIMIT ?2";
+        let mut lessons = self.select(query, params![project, MOST_FOUND])?;
+        lessons.extend(self.select(query, params![None::<&str>, MOST_FOUND])?);
+        lessons.sort_by_key(|lesson| std::cmp::Reverse(proof(lesson)));
+        Ok(lessons)
+    }
+
+    /// Every lesson that is listed in `project`, or in any project if that is `None`.
+    pub fn all(&self, project: Option<&str>) -> Result<Vec<Lesson>> {
+        self.catch_up();
+        self.select("WHERE ?1 IS NULL OR project IS NULL OR project = ?1", [project])
+    }
+
+    /// The lessons with ids from `first` to `last`, up to a few.
+    pub fn between(&self, first: Id, last: Id) -> Result<Vec<Lesson>> {
+        self.select("WHERE id BETWEEN ?1 AND ?2 LIMIT ?3", params![first.0, last.0, MOST_FOUND])
+    }
+
+    /// Applies `records` now if it can, and otherwise leaves them in the spool.
+    pub fn commit(&self, records: &[Record]) -> Result<()> {
+        self.write(|writer| writer.apply(records)).or_else(|error| {
+            self.defer(records)?;
+            if database::is_busy(&error) { Ok(()) } else { Err(error) }
+        })
+    }
+
+    /// Leaves `records` for the next writer.
+    pub fn defer(&self, records: &[Record]) -> Result<()> {
+        match self.file(SPOOL) {
+            Some(path) => spool::append(&path, records).with_context(|| format!("cannot write {}", path.display())),
+            None => self.write(|writer| writer.apply(records)),
+        }
+    }
+
+    /// Merges the spool and restores a lost filter, if there is need. Whatever stops it will stop
+    /// the caller's next use of the store too, or does not matter to it.
+    pub fn catch_up(&self) {
+        let size = |name| self.file(name)?.metadata().ok().map(|metadata| metadata.len());
+        if size(SPOOL).is_some_and(|size| size > 0) || size(FILTER).is_none() && size(DATABASE).is_some() {
+            let _ = self.write(|_| Ok(()));
+        }
+    }
+
+    /// Runs `work` in one transaction, after whatever waits in the spool.
+    pub fn write<T>(&self, mut work: impl FnMut(&mut Writer) -> Result<T>) -> Result<T> {
+        self.with_connection(|connection| {
+            let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+            let mut writer = Writer { connection: &transaction, buckets: BTreeSet::new() };
+            let batch = self.file(SPOOL).and_then(|path| Batch::take(&path));
+            if let Some(batch) = &batch {
+                writer.merge(batch)?;
+            }
+            let result = work(&mut writer)?;
+            if let Some(path) = self.file(FILTER) {
+                writer.update_filter(&path)?;
+            }
+            transaction.commit()?;
+            // The mark keeps a spool that cannot be emptied from being merged twice.
+            faults::noted("memory", batch.map_or(Ok(()), Batch::clear));
+            database::trim_log(connection, &self.path());
+            Ok(result)
+        })
+    }
+
+    /// Checks the store without changing it.
+    pub fn health(&self) -> Health {
+        let is_aside = |path: &PathBuf| {
+            let name = path.to_string_lossy();
+            name.contains(database::DAMAGED) && name.ends_with(|c: char| c.is_ascii_digit())
+        };
+        let set_aside = self.folder.iter().flat_map(|folder| files::entries(folder)).filter(is_aside).collect();
+        let examine = || -> Result<(u64, Option<String>)> {
+            database::wait_at_most(Duration::from_secs(1));
+            let connection = database::open(&self.path())?;
+            let count: i64 = connection.query_row("SELECT count(*) FROM lessons", [], |row| row.get(0))?;
+            Ok((count as u64, database::check(&connection)?))
+        };
+        let (lessons, problem) = if self.is_absent() { Ok((0, None)) } else { examine() }
+            .unwrap_or_else(|error| (0, Some(format!("{error:#}"))));
+        Health { path: self.path(), lessons, problem, set_aside }
+    }
+
+    fn select(&self, clauses: &str, values: impl Params + Copy) -> Result<Vec<Lesson>> {
+        if self.is_absent() {
+            return Ok(Vec::new());
+        }
+        self.with_connection(|connection| select(connection, clauses, values))
+    }
+
+    /// Runs `work`. If the store turns out to be damaged, sets it aside and runs `work` on a new one.
+    fn with_connection<T>(&self, mut work: impl FnMut(&mut Connection) -> Result<T>) -> Result<T> {
+        let path = self.path();
+        let mut attempt = || {
+            database::wait_at_most(self.patience);
+            let mut slot = self.connection.borrow_mut();
+            let connection = match (slot.take(), &self.folder) {
+                (Some(connection), _) => connection,
+                (None, Some(_)) => database::open(&path)?,
+                (None, None) => database::open_in_memory()?,
+            };
+            work(slot.insert(connection))
+        };
+        let result = match attempt() {
+            Err(error) if database::is_damage(&error) => {
+                self.connection.take();
+                if let Some(aside) = database::set_aside(&path)? {
+                    faults::note("memory", format!("{error}; the store is kept as {}", aside.display()));
+                    // The next writer builds a new one.
+                    let _ = self.file(FILTER).map(std::fs::remove_file);
+                }
+                attempt()
+            }
+            result => result,
+        };
+        result.with_context(|| format!("cannot use the store {}", path.display()))
+    }
+}
+
+/// The store, inside a transaction.
+pub struct Writer<'a> {
+    connection: &'a Connection,
+    /// The filter's buckets that may be out of date.
+    buckets: BTreeSet<Bucket>,
+}
+
+impl Writer<'_> {
+    pub fn apply(&mut self, records: &[Record]) -> Result<()> {
+        for record in records {
+            let old = self.take_note_of(record.id())?;
+            let Some(lesson) = record.apply(old) else { continue };
+            self.buckets.extend(lesson.key().map(Key::bucket));
+            let is_remedied = !lesson.fixes.is_empty() || lesson.correction.is_some();
+            let row = params![
+                lesson.id.0,
+                lesson.project.as_ref().filter(|_| !lesson.global),
+                lesson.key().map(|key| key.0),
+                is_remedied.then(|| Id::of(&[&lesson.signature]).0),
+                proof(&lesson),
+                serde_json::to_string(&lesson)?,
+            ];
+            self.connection.execute("REPLACE INTO lessons VALUES (?1, ?2, ?3, ?4, ?5, ?6)", row)?;
+        }
+        Ok(())
+    }
+
+    /// Deletes a lesson, and overwrites the space that it took.
+    pub fn forget(&mut self, id: Id) -> Result<()> {
+        self.take_note_of(id)?;
+        self.connection.execute_batch("PRAGMA secure_delete = ON")?;
+        self.connection.execute("DELETE FROM lessons WHERE id = ?1", [id.0])?;
+        Ok(())
+    }
+
+    /// True the first time that the thing named `source` is imported.
+    pub fn first_import(&mut self, source: &str) -> Result<bool> {
+        let id = xxhash_rust::xxh3::xxh3_64(source.as_bytes()) as i64;
+        Ok(self.connection.execute("INSERT OR IGNORE INTO imported VALUES (?1)", [id])? == 1)
+    }
+
+    /// Reads a lesson that is about to change.
+    fn take_note_of(&mut self, id: Id) -> Result<Option<Lesson>> {
+        let lesson = select(self.connection, "WHERE id = ?1", [id.0])?.pop();
+        self.buckets.extend(lesson.as_ref().and_then(Lesson::key).map(Key::bucket));
+        Ok(lesson)
+    }
+
+    fn merge(&mut self, batch: &Batch) -> Result<()> {
+        let read = |row: &rusqlite::Row| Ok(Mark { length: row.get(0)?, hash: row.get(1)? });
+        let merged = self.connection.query_row("SELECT length, hash FROM merged", [], read).optional()?;
+        self.apply(&batch.records(merged))?;
+        let mark = batch.mark();
+        self.connection.execute("REPLACE INTO merged VALUES (0, ?1, ?2)", [mark.length, mark.hash])?;
+        Ok(())
+    }
+
+    fn update_filter(&self, path: &Path) -> Result<()> {
+        let filter = match Filter::open_for_writing(path) {
+            Err(error) if error.kind() == ErrorKind::NotFound => {
+                return Ok(Filter::build(path, &self.keys(0..=i64::MAX, -1)?)?);
+            }
+            opened => opened?,
+        };
+        for &bucket in &self.buckets {
+            filter.put(bucket, &self.keys(bucket.keys(), filter::SLOTS as i64)?)?;
+        }
+        Ok(())
+    }
+
+    fn keys(&self, range: std::ops::RangeInclusive<i64>, limit: i64) -> Result<Vec<Key>> {
+        let query = "SELECT DISTINCT key FROM lessons WHERE key BETWEEN ?1 AND ?2 ORDER BY key LIMIT ?3";
+        let mut statement = self.connection.prepare(query)?;
+        let keys = statement.query_map([*range.start(), *range.end(), limit], |row| row.get(0).map(Key))?;
+        Ok(keys.collect::<Result<_, _>>()?)
+    }
+}
+
+/// A row that cannot be read is skipped, so that it does not take the others with it.
+fn select(connection: &Connection, clauses: &str, values: impl Params) -> Result<Vec<Lesson>> {
+    let mut statement = connection.prepare(&format!("SELECT lesson FROM lessons {clauses}"))?;
+    let mut rows = statement.query(values)?;
+    let mut lessons = Vec::new();
+    while let Some(row) = rows.next()? {
+        lessons.extend(row.get_ref(0)?.as_str().ok().and_then(|json| serde_json::from_str::<Lesson>(json).ok()));
+    }
+    Ok(lessons)
+}
+
+/// How sure the remedy of a standing lesson is: the times its best fix worked, or a person's word.
+fn proof(lesson: &Lesson) -> Option<u32> {
+    lesson.standing()?;
+    let fixes = lesson.fixes.iter().filter(|fix| !fix.lapsed).map(|fix| fix.worked);
+    fixes.chain(lesson.correction.is_some().then_some(PROOF)).max()
+}
