@@ -18,6 +18,7 @@ pub mod faults;
 pub mod files;
 pub mod hook;
 pub mod install;
+pub mod memory;
 pub mod paths;
 pub mod process;
 pub mod rewrite;

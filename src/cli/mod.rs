@@ -7,6 +7,7 @@ mod graph;
 mod hook;
 mod hook_type;
 mod install;
+mod learn;
 mod manual;
 pub mod output;
 mod pause;
@@ -59,6 +60,8 @@ enum Command {
     /// Suspend enforcement for a while
     Pause(pause::Args),
 
+    /// Search, correct, import and share what was learned from failed commands
+    Learn(learn::Args),
     /// Show what the hooks did, and why
     Trace(trace::Args),
 
@@ -109,6 +112,7 @@ fn run(cli: Cli) -> Result<ExitCode> {
         Command::Allow(args) => allow::run(&args),
         Command::Pause(args) => pause::run(&args),
 
+        Command::Learn(args) => learn::run(&args),
         Command::Trace(args) => trace::run(&args),
 
         Command::Hook(args) => hook::run(&args, cli.terraphim.config.as_deref()),

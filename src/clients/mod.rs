@@ -7,6 +7,7 @@ pub mod claude;
 pub mod codex;
 mod fields;
 pub mod gemini;
+pub mod legacy;
 pub mod opencode;
 mod patch;
 

@@ -30,6 +30,9 @@ pub struct Settings {
     /// Snapshots of what a command is about to destroy.
     pub undo: crate::undo::UndoSettings,
 
+    /// What is learned from commands and prompts.
+    pub memory: crate::memory::MemorySettings,
+
     /// Words to replace in commands and commit messages.
     pub rewrite: crate::rewrite::RewriteSettings,
 

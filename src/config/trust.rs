@@ -38,7 +38,8 @@ pub struct Item {
 type Finder = fn(&Surroundings) -> Result<Vec<Item>>;
 
 /// In the order shown.
-pub const FINDERS: &[Finder] = &[settings_file, crate::rewrite::trust_items, tx_item];
+pub const FINDERS: &[Finder] =
+    &[settings_file, crate::rewrite::trust_items, crate::memory::shared::trust_items, tx_item];
 
 /// Whether the user has trusted exactly this content in this project.
 pub fn is_trusted(dirs: &Dirs, workspace: &Workspace, kind: &str, content: &[u8]) -> bool {

@@ -25,9 +25,20 @@ pub const REWRITES: &[Check] = &[Check { name: "rewrite", on: &[Moment::BeforeSh
 pub const ADVISERS: &[Check] = &[
     Check { name: "settings", on: EVERY_TURN, run: config::notices::check },
     Check { name: "graph", on: &[Moment::SessionStart], run: crate::rewrite::check_graph },
+    Check { name: "memory", on: MEMORY, run: crate::memory::check },
     Check { name: "housekeeping", on: &[Moment::SessionStart], run: super::housekeeping::check },
 ];
 
 /// Moments at which every client has some way to tell the user.
 const EVERY_TURN: &[Moment] =
     &[Moment::SessionStart, Moment::Prompt, Moment::BeforeShell, Moment::BeforeEdit, Moment::BeforeRead];
+
+const MEMORY: &[Moment] = &[
+    Moment::SessionStart,
+    Moment::Prompt,
+    Moment::BeforeShell,
+    Moment::BeforeEdit,
+    Moment::AfterShell,
+    Moment::AfterEdit,
+    Moment::BackgroundDone,
+];

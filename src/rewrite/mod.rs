@@ -22,6 +22,7 @@ pub use settings::RewriteSettings;
 pub use sniff::is_prose;
 
 use crate::engine::{Context, Finding, Report};
+use crate::memory::{self, Correction};
 use crate::text;
 
 /// The trace's name for this check.
@@ -61,7 +62,11 @@ pub fn check_graph(cx: &Context<'_>) -> Result<Report> {
 
 /// The rules from corrections and then from settings. For one term, they win over a graph's.
 pub fn own_rules(cx: &Context<'_>) -> Vec<Rule> {
-    cx.settings.rewrite.rules().collect()
+    let rule = |it: Correction| {
+        let scope = if it.is_about_files() { rule::Scope::Both } else { rule::Scope::Commands };
+        Rule::new(&it.original, &it.corrected, scope, Source::Correction(it.id.to_string()))
+    };
+    memory::applied_corrections(cx).into_iter().filter_map(rule).chain(cx.settings.rewrite.rules()).collect()
 }
 
 fn finding(rewritten: Rewritten) -> Finding {

@@ -2,6 +2,7 @@
 
 mod health;
 mod setup;
+pub mod transcript;
 mod wire;
 
 pub use setup::Claude;

@@ -1,0 +1,151 @@
+//! `learn import` and `learn backtest`.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+use indicatif::{ProgressBar, ProgressFinish, ProgressIterator, ProgressStyle};
+use serde_json::json;
+use walkdir::WalkDir;
+
+use crate::cli::output::{self, Tone, paint};
+use crate::clients::claude::transcript::{self, Transcript};
+use crate::engine::Surroundings;
+use crate::memory::history::{self, Importer, Score};
+use crate::memory::terraphim;
+use crate::text::{self, counted};
+
+#[derive(Debug, clap::Args)]
+pub struct Import {
+    /// Transcripts (.jsonl), terraphim learnings (.md), or folders of them; by default, wherever those tools keep them
+    #[arg(value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Debug, clap::Args)]
+pub struct Backtest {
+    /// Transcripts, or folders of them; by default, all of Claude Code's
+    #[arg(value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// List each false alarm
+    #[arg(long)]
+    show: bool,
+    /// Print JSON, with every warning
+    #[arg(long)]
+    json: bool,
+}
+
+impl Import {
+    pub fn run(&self, around: &Surroundings) -> Result<()> {
+        let usual = terraphim::folders(&around.dirs, &around.workspace);
+        let mut files = transcripts(&self.paths, around)?;
+        let first_learning = files.len();
+        files.extend(find(if self.paths.is_empty() { &usual } else { &self.paths }, "md")?);
+
+        let mut importer = Importer::new(&around.dirs);
+        for (at, file) in files.iter().enumerate().progress_with(bar(files.len())) {
+            if at >= first_learning {
+                terraphim::import(&mut importer, file)?;
+            } else {
+                let Transcript { events, bad_lines } = read(file);
+                importer.imported.bad_records += bad_lines;
+                importer.session(&events)?;
+            }
+        }
+        importer.imported.files = files.len();
+        let imported = importer.finish()?;
+
+        if self.json {
+            return output::json(&imported);
+        }
+        if files.is_empty() {
+            println!("Found no Claude Code transcripts or terraphim learnings to import.");
+            return Ok(());
+        }
+        let fixes = format!("{} {}", imported.fixes, if imported.fixes == 1 { "fix" } else { "fixes" });
+        let [failures, corrections] =
+            [counted(imported.failures, "failure"), counted(imported.corrections, "correction")];
+        println!("Imported {failures}, {fixes} and {corrections} from {}.", counted(imported.files, "file"));
+        println!(
+            "Skipped {} already known and {}.",
+            imported.already_known,
+            counted(imported.bad_records, "bad record")
+        );
+        Ok(())
+    }
+}
+
+impl Backtest {
+    pub fn run(&self, around: &Surroundings) -> Result<()> {
+        let files = transcripts(&self.paths, around)?;
+        let mut backtest = history::Backtest::new(&around.dirs);
+        let mut bad_records = 0;
+        for file in files.iter().progress_with(bar(files.len())) {
+            let Transcript { events, bad_lines } = read(file);
+            bad_records += bad_lines;
+            backtest.session(&events)?;
+        }
+        let history::Backtest { scores, total, warnings, .. } = backtest;
+
+        if self.json {
+            let report = json!({"files": files.len(), "bad_records": bad_records, "total": total, "projects": scores, "warnings": warnings});
+            return output::json(&report);
+        }
+        if total.commands == 0 {
+            println!("Found no commands in {} to replay.", counted(files.len(), "transcript"));
+            return Ok(());
+        }
+        println!("Replayed {}, skipping {}.\n", counted(files.len(), "transcript"), counted(bad_records, "bad record"));
+        println!("{}", paint(Tone::Bold, "commands  failures  repeats caught  false alarms  project"));
+        scores.iter().for_each(|(project, score)| print_score(score, &text::printable(project)));
+        print_score(&total, "all");
+        for warning in warnings.iter().filter(|warning| self.show && warning.failed == Some(false)) {
+            println!("\n{} {}\n{}", paint(Tone::Warn, "False alarm:"), text::printable(&warning.command), warning.text);
+        }
+        Ok(())
+    }
+}
+
+fn print_score(score: &Score, name: &str) {
+    let caught = format!("{} of {}", score.repeats_caught, score.repeats);
+    let false_alarms = format!("{} of {}", score.false_alarms, score.warnings);
+    println!("{:>8}  {:>8}  {caught:>14}  {false_alarms:>12}  {name}", score.commands, score.failures);
+}
+
+/// A file that cannot be read counts as one bad record.
+fn read(file: &Path) -> Transcript {
+    transcript::read(file).unwrap_or(Transcript { events: Vec::new(), bad_lines: 1 })
+}
+
+/// The transcripts under `paths`, or all of Claude Code's, oldest first.
+fn transcripts(paths: &[PathBuf], around: &Surroundings) -> Result<Vec<PathBuf>> {
+    for path in paths {
+        ensure!(path.exists(), "there is no {}", path.display());
+    }
+    let usual = Vec::from_iter(transcript::folder(&around.dirs));
+    let mut files = find(if paths.is_empty() { &usual } else { paths }, "jsonl")?;
+    // terraphim keeps recorded command sequences beside its learnings.
+    files.retain(|file| !file.ends_with("procedures.jsonl"));
+    files.sort_by_cached_key(|file| transcript::start_time(file));
+    Ok(files)
+}
+
+fn find(paths: &[PathBuf], extension: &str) -> Result<Vec<PathBuf>> {
+    let entries =
+        paths.iter().flat_map(|path| WalkDir::new(path).into_iter().flatten()).map(walkdir::DirEntry::into_path);
+    let wanted = entries
+        .filter(|path| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension)) && path.is_file());
+    let mut files = wanted.map(std::path::absolute).collect::<Result<Vec<_>, _>>()?;
+    files.sort();
+    files.dedup();
+    Ok(files)
+}
+
+/// Drawn on stderr, and only if that is a terminal.
+fn bar(files: usize) -> ProgressBar {
+    let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} files, {eta} left")
+        .unwrap_or_else(|_| ProgressStyle::default_bar());
+    ProgressBar::new(files as u64).with_style(style).with_finish(ProgressFinish::AndClear)
+}

@@ -1,0 +1,104 @@
+//! What is worth telling a model before it has run anything: a line for each lesson or correction.
+
+use anyhow::Result;
+
+use super::correction::{self, Correction, contains_whole};
+use super::lesson::Lesson;
+use super::notes::Notes;
+use super::place::Place;
+use super::store::Store;
+use super::{advice, check, fix, look, shared};
+use crate::engine::Context;
+
+const MOST_OF_EACH: usize = 5;
+const MOST_RELEVANT: usize = 3;
+
+/// The user's corrections and the best proven lessons, for the start of a session.
+pub fn brief(cx: &Context) -> Result<Vec<String>> {
+    let (corrections, lessons) = known(cx)?;
+    let project = cx.workspace.key();
+    // A shared lesson has no failures or proof of its own, but a person has vouched for it.
+    let is_proven = |lesson: &&Lesson| {
+        lesson.failures == 0
+            || lesson.correction.is_some()
+            || lesson.fixes.iter().any(|fix| fix.project == project && fix.is_proven())
+    };
+    let lessons = lessons.iter().filter(is_proven).filter(|lesson| is_sound(cx, lesson)).take(MOST_OF_EACH);
+    Ok(corrections
+        .iter()
+        .rev()
+        .take(MOST_OF_EACH)
+        .map(correction_line)
+        .chain(lessons.map(|lesson| line(lesson, &project)))
+        .collect())
+}
+
+/// The corrections and mended mistakes whose very command `prompt` names.
+pub fn relevant(cx: &Context, prompt: &str) -> Result<Vec<String>> {
+    let (corrections, lessons) = known(cx)?;
+    let project = cx.workspace.key();
+    let prompt = crate::text::head(prompt, 8 << 10).to_lowercase();
+    let names = |phrase: &str| contains_whole(&prompt, &phrase.to_lowercase());
+    // A prompt that names both is most likely the one that makes the correction.
+    let corrections =
+        corrections.iter().filter(|correction| names(&correction.original) && !names(&correction.corrected));
+    let is_named = |lesson: &&Lesson| {
+        lesson.trigger.as_ref().is_some_and(|trigger| trigger.names().iter().all(|name| names(name)))
+    };
+    let lessons =
+        lessons.iter().filter(is_named).filter(|lesson| is_sound(cx, lesson)).map(|lesson| line(lesson, &project));
+    Ok(corrections.map(correction_line).chain(lessons).take(MOST_RELEVANT).collect())
+}
+
+/// The mistakes that this session made and that still stand, to carry over a compaction.
+pub fn session_lessons(cx: &Context) -> Result<Vec<String>> {
+    let (store, project) = (Store::for_hook(cx.dirs), cx.workspace.key());
+    let mut lines = Vec::new();
+    for id in cx.session.read::<Notes>().met.into_iter().rev().filter(|_| cx.settings.memory.enabled) {
+        let lesson = store.between(id, id)?.pop().filter(|lesson| lesson.standing().is_some() && is_sound(cx, lesson));
+        lines.extend(lesson.map(|lesson| line(&lesson, &project)));
+    }
+    lines.truncate(MOST_OF_EACH);
+    Ok(lines)
+}
+
+/// A lesson in one line.
+pub fn line(lesson: &Lesson, project: &str) -> String {
+    let remedy = lesson.correction.clone().or_else(|| lesson.fixes_for(project).first().map(|fix| fix.describe()));
+    advice::one_line(&format!(
+        "{}{}",
+        advice::mistake(lesson),
+        remedy.map(|remedy| format!(": {remedy}")).unwrap_or_default()
+    ))
+}
+
+fn correction_line(correction: &Correction) -> String {
+    advice::one_line(&format!("The user's correction: {}", correction.describe()))
+}
+
+/// The corrections in force that the guard accepts, and the standing lessons that have a remedy here.
+fn known(cx: &Context) -> Result<(Vec<Correction>, Vec<Lesson>)> {
+    if !cx.settings.memory.enabled {
+        return Ok(Default::default());
+    }
+    let project = cx.workspace.key();
+    let shared::Shared { lessons: shared, mut corrections } = shared::load(cx.dirs, cx.workspace, |_| true)?;
+    corrections.extend(correction::in_force(cx.dirs, &project)?);
+    corrections.retain(|correction| check::is_sound(cx, correction));
+
+    let mut lessons = Store::for_hook(cx.dirs).remedied(&project)?;
+    lessons.retain(|lesson| {
+        lesson.project.as_ref().is_none_or(|own| *own == project) && lesson.remedy(&project).is_some()
+    });
+    let shared: Vec<_> = shared.into_iter().filter(|shared| lessons.iter().all(|own| own.id != shared.id)).collect();
+    lessons.extend(shared);
+    Ok((corrections, lessons))
+}
+
+/// Whether the lesson's cause is still there, and the guard would let its remedy through.
+fn is_sound(cx: &Context, lesson: &Lesson) -> bool {
+    let place = Place::of(cx.workspace);
+    let mended = lesson.fixes_for(&place.project).first().and_then(|best| fix::apply(&best.changes, &lesson.step));
+    !look::cause_is_gone(lesson, &lesson.step.dir, &place)
+        && lesson.correction.iter().chain(&mended).all(|line| check::is_safe(cx, line))
+}

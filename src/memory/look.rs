@@ -1,0 +1,80 @@
+//! A cheap look at the disk, to see whether the cause of a mistake is gone.
+//!
+//! It only reads names and times, and runs only when a lesson is about to be told.
+
+use std::env;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+
+use super::lesson::Lesson;
+use super::place::Place;
+use super::programs::MANIFESTS;
+use super::trigger::{Form, Trigger};
+use crate::files;
+
+/// Whether what `lesson` lacked has since appeared, for a step in `dir`.
+pub fn cause_is_gone(lesson: &Lesson, dir: &str, place: &Place) -> bool {
+    !lesson.unseen
+        && lesson.trigger.as_ref().is_some_and(|trigger| seems_there(trigger, lesson.last_failed, dir, place))
+}
+
+/// Whether what a lesson that has only just failed lacks seems to be there. The agent's shell then sees another
+/// `PATH` or disk than the hook does.
+pub fn cannot_see(lesson: &Lesson, place: &Place) -> bool {
+    !lesson.guessed && cause_is_gone(lesson, &lesson.step.dir, place)
+}
+
+fn seems_there(trigger: &Trigger, since: u64, dir: &str, place: &Place) -> bool {
+    let dir = place.locate(dir);
+    let program_changed = || find_program(trigger.program(), &dir).is_some_and(|file| changed_since(&file, since));
+    match &trigger.form {
+        Form::Program { name } => find_program(name, &dir).is_some(),
+        Form::Path { path, .. } => place.locate(path).exists(),
+        Form::Module { interpreter, name } => has_module(name, &dir, find_program(interpreter, &dir).as_deref()),
+        Form::Word { head, word } => {
+            let is_plugin =
+                || find_program(&format!("{head}-{word}"), &dir).is_some_and(|file| changed_since(&file, since));
+            let script_changed =
+                || head.split(' ').nth(1).is_some_and(|script| changed_since(&dir.join(script), since));
+            program_changed() || is_plugin() || script_changed() || trigger.dir.is_some() && declares(word, &dir, since)
+        }
+        Form::Words { words, .. } => {
+            program_changed() || words.iter().any(|word| changed_since(&dir.join(word), since))
+        }
+        Form::Operands { .. } | Form::Text { .. } | Form::Head { .. } => program_changed(),
+    }
+}
+
+/// Whether `path` is a file that was written or put in place after `since`.
+pub fn changed_since(path: &Path, since: u64) -> bool {
+    let millis =
+        |metadata: std::fs::Metadata| metadata.ctime() as u64 * 1000 + metadata.ctime_nsec() as u64 / 1_000_000;
+    path.metadata().is_ok_and(|metadata| metadata.is_file() && millis(metadata) > since)
+}
+
+fn find_program(name: &str, dir: &Path) -> Option<PathBuf> {
+    if name.contains('/') {
+        return Some(dir.join(name)).filter(|file| file.is_file());
+    }
+    env::split_paths(&env::var_os("PATH")?).map(|folder| folder.join(name)).find(|file| file.is_file())
+}
+
+/// Whether the module lies beside the step, in `node_modules`, or among the interpreter's own packages.
+fn has_module(name: &str, dir: &Path, interpreter: Option<&Path>) -> bool {
+    let is_in = |folder: &Path| folder.join(name).exists() || folder.join(format!("{name}.py")).exists();
+    let libraries =
+        interpreter.and_then(|file| file.ancestors().nth(2)).map(|prefix| files::entries(&prefix.join("lib")));
+    let is_python =
+        |library: &PathBuf| library.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"python"));
+    is_in(dir)
+        || dir.ancestors().any(|folder| is_in(&folder.join("node_modules")))
+        || libraries.into_iter().flatten().filter(is_python).any(|library| is_in(&library.join("site-packages")))
+}
+
+/// Whether a manifest in `dir` has changed since, and now has `word` in it.
+fn declares(word: &str, dir: &Path, since: u64) -> bool {
+    let mut changed = MANIFESTS.iter().map(|name| dir.join(name)).filter(|file| changed_since(file, since));
+    changed.any(|file| {
+        files::read_text(&file).is_ok_and(|text| text.is_some_and(|text| text.contains(word.trim_start_matches('-'))))
+    })
+}

@@ -1,0 +1,90 @@
+//! Failures in a worktree since which nothing has changed there.
+//!
+//! A red test is no mistake, and the next edit may well cure it, but running it again with nothing
+//! changed is pointless. Such failures are listed in one small file that any edit or command that
+//! may write deletes, so that for most calls there is no file to read.
+
+use std::io::ErrorKind;
+use std::path::PathBuf;
+use std::{fs, io};
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use super::lesson::{Id, Lesson};
+use super::look;
+use super::place::Place;
+use super::step::Step;
+use crate::dirs::Dirs;
+use crate::workspace::Workspace;
+use crate::{clock, files};
+
+/// After this long, something has changed whether a hook saw it or not.
+const MAX_AGE_MS: u64 = 7 * clock::DAY.as_millis() as u64;
+
+/// A line that failed.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Unchanged {
+    /// Stands for the line and the folder it started in.
+    line: Id,
+    pub lesson: Id,
+    pub exit_code: i32,
+    pub error: String,
+    pub at: u64,
+}
+
+impl Unchanged {
+    pub fn new(command: &str, place: &Place, lesson: &Lesson) -> Self {
+        let Lesson { id, exit_code, error, last_failed, .. } = lesson;
+        Self {
+            line: line_id(command, place),
+            lesson: *id,
+            exit_code: *exit_code,
+            error: error.clone(),
+            at: *last_failed,
+        }
+    }
+
+    pub fn is_repeated_by(&self, command: &str, place: &Place, now: u64) -> bool {
+        self.line == line_id(command, place) && now.saturating_sub(self.at) < MAX_AGE_MS
+    }
+
+    /// Whether a person has since edited a file that the line or its error names.
+    pub fn was_touched(&self, steps: &[Step], place: &Place) -> bool {
+        let given = steps.iter().flat_map(|step| step.words.iter().map(move |word| (&*step.dir, &*word.text)));
+        let start = place.start();
+        let blamed = self.error.split([' ', ':', '(', '"', '\'']).map(|word| (&*start, word));
+        let mut named = given.chain(blamed).filter(|(_, word)| word.contains(['.', '/'])).take(16);
+        named.any(|(dir, word)| look::changed_since(&place.locate(place.resolve(dir, word)), self.at))
+    }
+}
+
+fn line_id(command: &str, place: &Place) -> Id {
+    Id::of(&[&place.start(), command.trim()])
+}
+
+/// The file that lists a worktree's unchanged failures.
+pub struct List(PathBuf);
+
+impl List {
+    pub fn of(dirs: &Dirs, workspace: &Workspace) -> Self {
+        Self(dirs.state.join("unchanged.v1").join(workspace.worktree_key()))
+    }
+
+    pub fn read(&self) -> Result<Vec<Unchanged>> {
+        let text = files::read_text(&self.0)?.unwrap_or_default();
+        Ok(text.lines().rev().take(16).filter_map(|line| serde_json::from_str(line).ok()).collect())
+    }
+
+    pub fn add(&self, failure: &Unchanged) -> Result<()> {
+        files::append_lines(&self.0, (serde_json::to_string(failure)? + "\n").as_bytes())?;
+        Ok(())
+    }
+
+    pub fn clear(&self) -> io::Result<()> {
+        match fs::remove_file(&self.0) {
+            Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Ok(()),
+            removed => removed,
+        }
+    }
+}
