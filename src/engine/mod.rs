@@ -106,7 +106,7 @@ pub fn run(around: &Surroundings, event: &Event, delivery: Delivery, outlet: &mu
         attempt("write", || write(&cx, decision.verdict));
     }
     if let Some(claim) = claim {
-        attempt("session", || claim.finish(&report.findings[judged..advised]));
+        attempt("session", || claim.finish(&cx, &report.findings[judged..advised]));
     }
     attempt("trace", || trace::record(&asked, &trace::Invocation { findings: &report.findings, suspension, repeat }));
 }

@@ -1,28 +1,32 @@
 //! Counting an event once when the hook is registered twice.
 //!
 //! Both deliveries carry the same payload and usually run at the same time. Each locks one byte of the session's
-//! `deliveries` file, at an offset taken from the payload's hash, so the second waits for the first and for nothing
-//! else. It then finds the first one's entry in that file, and reuses its findings.
+//! log of deliveries, at an offset taken from the payload's hash, so the second waits for the first and for nothing
+//! else. It then finds the first one's entry in the log, and reuses its findings.
 //!
 //! A payload with a call id never comes again by itself. One without does (the agent stops twice with the same
 //! words), so there the entry counts only if the two deliveries overlapped or came from different registrations.
 
 use std::fs::{File, OpenOptions};
-use std::io;
+use std::io::{self, Write};
 use std::os::fd::AsRawFd;
 use std::os::unix::fs::FileExt;
-use std::path::PathBuf;
 use std::time::SystemTime;
 
 use anyhow::Result;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{Context, Finding};
+use super::{Context, Finding, Verdict};
 use crate::{files, secrets};
 
-/// The table fits in one page.
-const SLOTS: u64 = 128;
-const ENTRY_BYTES: usize = 32;
+/// The log of deliveries: fixed-size entries, in order.
+const DELIVERIES: &str = "deliveries-v1";
+/// The findings of those that had any: a JSON line each, `[payload hash, findings]`.
+const FINDINGS: &str = "findings-v1.jsonl";
+
+/// How many other events can come between two deliveries of one. They fit in a page.
+const RECENT: usize = 100;
+const RECENT_FINDINGS_BYTES: u64 = 1 << 20;
 
 /// How far apart a client that runs its hooks one by one may start them.
 const SEQUENTIAL_MICROS: u64 = 2_000_000;
@@ -44,52 +48,84 @@ pub enum Turn {
 
 /// Keeps other deliveries of the event waiting until it is dropped.
 pub struct Claim {
-    table: File,
-    slot: u64,
+    log: File,
+    subject: u64,
     delivery: Delivery,
-    findings_file: PathBuf,
+}
+
+/// One finished delivery.
+struct Entry {
+    /// A hash of the call id, so that a call's next event supersedes this one; or else of the payload.
+    subject: u64,
+    delivery: Delivery,
+    finished_micros: u64,
+    findings: u64,
+}
+
+impl Entry {
+    const BYTES: usize = 40;
+
+    fn decode(bytes: &[u8]) -> Self {
+        let [subject, payload, registration, finished_micros, findings] =
+            std::array::from_fn(|at| u64::from_le_bytes(bytes.as_chunks().0[at]));
+        Self { subject, delivery: Delivery { payload, registration }, finished_micros, findings }
+    }
+
+    fn encode(&self) -> [[u8; 8]; 5] {
+        let Self { subject, delivery, finished_micros, findings } = *self;
+        [subject, delivery.payload, delivery.registration, finished_micros, findings].map(u64::to_le_bytes)
+    }
 }
 
 /// Waits for any other delivery of this event, and says whether there was one.
 pub fn take_turn(cx: &Context<'_>, delivery: Delivery) -> Result<Turn> {
-    let table = files::open_private(&cx.session.path("deliveries"), OpenOptions::new().read(true).write(true))?;
-    lock_byte(&table, delivery.payload >> 2)?;
-    // The events of one call share a slot, so that each replaces the one before.
-    let slot = cx.event.call_id().map_or(delivery.payload, |id| xxh3_64(id.as_bytes())) % SLOTS;
-    let mut entry = [0; ENTRY_BYTES];
-    table.read_at(&mut entry, slot * ENTRY_BYTES as u64)?;
-    let [payload, registration, finished, findings] =
-        std::array::from_fn(|at| u64::from_le_bytes(entry.as_chunks().0[at]));
+    let log = files::open_private(&cx.session.path(DELIVERIES), OpenOptions::new().read(true).append(true))?;
+    lock_byte(&log, delivery.payload >> 2)?;
+    let subject = cx.event.call_id().map_or(delivery.payload, |id| xxh3_64(id.as_bytes()));
     let started = now_micros().saturating_sub(cx.started.elapsed().as_micros() as u64);
-    let repeat = payload == delivery.payload
-        && (cx.event.unique
-            || cx.event.call_id().is_some()
-            || finished > started
-            || (registration != delivery.registration && finished + SEQUENTIAL_MICROS > started));
-    let findings_file = cx.session.path(&format!("findings-{slot}.json"));
-    if !repeat {
-        return Ok(Turn::First(Claim { table, slot, delivery, findings_file }));
-    }
-    let stored = if findings == 0 { None } else { files::read_bytes(&findings_file)? };
-    Ok(Turn::Repeat(stored.map(|stored| serde_json::from_slice(&stored)).transpose()?.unwrap_or_default()))
+    let first = latest(&log, subject)?.filter(|first| {
+        let is_elsewhere = first.delivery.registration != delivery.registration;
+        let slack = if is_elsewhere { SEQUENTIAL_MICROS } else { 0 };
+        first.delivery.payload == delivery.payload
+            && (cx.event.unique
+                || cx.event.call_id().is_some()
+                || first.finished_micros.saturating_add(slack) > started)
+    });
+    Ok(match first {
+        None => Turn::First(Claim { log, subject, delivery }),
+        Some(Entry { findings: 0, .. }) => Turn::Repeat(Vec::new()),
+        Some(_) => Turn::Repeat(stored_findings(cx, delivery.payload)?),
+    })
+}
+
+/// Entries are counted from the end, so one that a full disk cut short spoils only those before it.
+fn latest(log: &File, subject: u64) -> io::Result<Option<Entry>> {
+    let mut recent = [0; RECENT * Entry::BYTES];
+    let length = log.metadata()?.len();
+    let recent = &mut recent[..length.min((RECENT * Entry::BYTES) as u64) as usize];
+    log.read_exact_at(recent, length - recent.len() as u64)?;
+    Ok(recent.rchunks_exact(Entry::BYTES).map(Entry::decode).find(|entry| entry.subject == subject))
+}
+
+fn stored_findings(cx: &Context<'_>, payload: u64) -> io::Result<Vec<Finding>> {
+    let recent = files::read_tail(&cx.session.path(FINDINGS), RECENT_FINDINGS_BYTES)?;
+    let mut lines = recent.rsplit(|byte| *byte == b'\n').filter_map(|line| serde_json::from_slice(line).ok());
+    Ok(lines.find_map(|(of, findings): (u64, _)| (of == payload).then_some(findings)).unwrap_or_default())
 }
 
 impl Claim {
     /// Leaves `findings` for other deliveries, and lets them go on.
-    pub fn finish(self, findings: &[Finding]) -> Result<()> {
+    pub fn finish(mut self, cx: &Context<'_>, findings: &[Finding]) -> Result<()> {
         // Only what reaches the client is worth repeating, and most calls have none of that.
-        let spoken =
-            findings.iter().filter(|finding| finding.verdict > super::Verdict::Pass || finding.notice.is_some());
+        let spoken = findings.iter().filter(|finding| finding.verdict > Verdict::Pass || finding.notice.is_some());
         let spoken: Vec<Finding> = spoken.map(essentials).collect();
         if !spoken.is_empty() {
-            let file = files::open_private(&self.findings_file, OpenOptions::new().write(true))?;
-            // Padding is cheaper than truncating, which makes ext4 flush.
-            let mut content = serde_json::to_vec(&spoken)?;
-            content.resize(content.len().max(file.metadata()?.len() as usize), b' ');
-            file.write_all_at(&content, 0)?;
+            let line = serde_json::to_string(&(self.delivery.payload, &spoken))? + "\n";
+            files::append_lines(&cx.session.path(FINDINGS), line.as_bytes())?;
         }
-        let entry = [self.delivery.payload, self.delivery.registration, now_micros(), spoken.len() as u64];
-        Ok(self.table.write_all_at(entry.map(u64::to_le_bytes).as_flattened(), self.slot * ENTRY_BYTES as u64)?)
+        let Self { subject, delivery, .. } = self;
+        let entry = Entry { subject, delivery, finished_micros: now_micros(), findings: spoken.len() as u64 };
+        Ok(self.log.write_all(entry.encode().as_flattened())?)
     }
 }
 
