@@ -1,10 +1,23 @@
 //! The project that an agent is working in.
 
+mod appraiser;
+mod checkout;
+mod contents;
 pub mod git;
+pub mod git_config;
+mod index;
+pub mod ledger;
+mod own;
+pub mod places;
 mod repo;
+pub mod status;
 
 use std::path::{Path, PathBuf};
 
+pub use appraiser::{Appraiser, Protected, Worth};
+pub use checkout::Checkout;
+pub use contents::Contents;
+pub use own::OwnWork;
 pub use repo::{Head, Repo};
 
 use crate::dirs::Dirs;

@@ -1,0 +1,93 @@
+//! What is in a folder that is about to be deleted.
+
+use std::path::{Path, PathBuf};
+
+use walkdir::WalkDir;
+
+use super::{Appraiser, Worth};
+
+/// Once a folder is known to hold the user's work, counting goes on only to describe it.
+const ENOUGH_TO_DESCRIBE: usize = 2_000;
+/// A folder with more entries than this is not examined to the end, and so is the user's.
+const MAX_ENTRIES: usize = 200_000;
+
+/// Files, by what they are worth. Disposable ones are left out.
+#[derive(Debug, Default)]
+pub struct Contents {
+    /// Tracked files with the user's changes.
+    pub changed: Vec<PathBuf>,
+    /// The user's files that git does not know.
+    pub untracked: Vec<PathBuf>,
+    /// The user's files that git can restore.
+    pub committed: usize,
+    /// The session's files and changes.
+    pub own: usize,
+    /// Whether there is more than was counted.
+    pub partial: bool,
+}
+
+impl Contents {
+    /// Counts one file.
+    pub fn add(&mut self, path: &Path, worth: Worth) {
+        match worth {
+            Worth::Restorable => self.committed += 1,
+            Worth::Own => self.own += 1,
+            Worth::Changed => self.changed.push(path.to_owned()),
+            Worth::Untracked => self.untracked.push(path.to_owned()),
+        }
+    }
+
+    /// Counts all of `other`.
+    pub fn absorb(&mut self, other: Self) {
+        self.changed.extend(other.changed);
+        self.untracked.extend(other.untracked);
+        self.committed += other.committed;
+        self.own += other.own;
+        self.partial |= other.partial;
+    }
+
+    /// Whether something of the user's could not be got back.
+    pub fn is_irreplaceable(&self) -> bool {
+        self.partial || !self.changed.is_empty() || !self.untracked.is_empty()
+    }
+
+    /// Whether any of it is the user's.
+    pub fn is_users(&self) -> bool {
+        self.is_irreplaceable() || self.committed > 0
+    }
+}
+
+impl Appraiser<'_> {
+    /// What is in `folder`, without the entries for which `skip` holds. Links are not followed.
+    pub fn contents(&self, folder: &Path, skip: impl Fn(&Path) -> bool) -> Contents {
+        let mut contents = Contents::default();
+        let is_new = |path: &Path| self.project_of(path).is_some() && self.own_work().gave_birth_to(path);
+        let folder_is_new = is_new(folder);
+        let entries = WalkDir::new(folder).min_depth(1).sort_by_file_name().into_iter();
+        let entries = entries.filter_entry(|entry| !skip(entry.path()) && !self.is_disposable_itself(entry.path()));
+        for (count, entry) in entries.enumerate() {
+            let limit = if contents.is_users() { ENOUGH_TO_DESCRIBE } else { MAX_ENTRIES };
+            let Some((file, entry)) =
+                entry.ok().filter(|_| count < limit).and_then(|it| Some((it.path().symlink_metadata().ok()?, it)))
+            else {
+                contents.partial = true;
+                break;
+            };
+            if file.is_dir() {
+                continue;
+            }
+            let path = entry.path();
+            match self.worth(path, &file) {
+                // A tracked file belongs to the user's folder, even if its changes are the session's.
+                Worth::Restorable | Worth::Own if folder_is_new && is_new(path) => contents.own += 1,
+                Worth::Own if self.is_tracked(path) => contents.committed += 1,
+                worth => contents.add(path, worth),
+            }
+        }
+        contents
+    }
+
+    fn is_tracked(&self, path: &Path) -> bool {
+        path.parent().and_then(|dir| self.checkout(dir)).is_some_and(|it| it.index().get(it.relative(path)).is_some())
+    }
+}
