@@ -16,6 +16,7 @@ pub mod doctor;
 pub mod engine;
 pub mod faults;
 pub mod files;
+pub mod guard;
 pub mod hook;
 pub mod install;
 pub mod memory;

@@ -36,6 +36,9 @@ pub struct Settings {
     /// Words to replace in commands and commit messages.
     pub rewrite: crate::rewrite::RewriteSettings,
 
+    /// What the guard protects, and what it lets go.
+    pub guard: crate::guard::GuardSettings,
+
     /// How long traces are kept.
     pub trace: crate::trace::Retention,
 }

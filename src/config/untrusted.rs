@@ -12,6 +12,7 @@ type Tighten = fn(&Value) -> Option<Value>;
 const KEPT: &[(&str, Tighten)] = &[
     ("preset", |value| (value.as_str() == Some("strict")).then(|| value.clone())),
     ("mode", |value| (value.as_str() == Some("enforce")).then(|| value.clone())),
+    ("guard.protected_branches", |value| Some(value.clone())),
     ("unattended", |value| (value.as_bool() == Some(true)).then(|| value.clone())),
 ];
 

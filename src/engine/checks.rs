@@ -15,7 +15,7 @@ pub struct Check {
 
 /// Checks that judge a call. They change nothing, so they run on every delivery of an event, and again on a
 /// rewritten command.
-pub const GUARDS: &[Check] = &[];
+pub const GUARDS: &[Check] = &[Check { name: "guard", on: &[Moment::BeforeShell], run: crate::guard::check }];
 
 /// Checks that may put another command in the call's place. They change nothing either.
 pub const REWRITES: &[Check] = &[Check { name: "rewrite", on: &[Moment::BeforeShell], run: crate::rewrite::check }];
@@ -26,6 +26,7 @@ pub const ADVISERS: &[Check] = &[
     Check { name: "settings", on: EVERY_TURN, run: config::notices::check },
     Check { name: "graph", on: &[Moment::SessionStart], run: crate::rewrite::check_graph },
     Check { name: "memory", on: MEMORY, run: crate::memory::check },
+    Check { name: "own work", on: crate::guard::own_work::MOMENTS, run: crate::guard::own_work::check },
     Check { name: "housekeeping", on: &[Moment::SessionStart], run: super::housekeeping::check },
 ];
 

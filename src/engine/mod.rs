@@ -114,9 +114,8 @@ pub fn run(around: &Surroundings, event: &Event, delivery: Delivery, outlet: &mu
 /// Runs the checks that judge a call. It changes nothing, and knows nothing of pauses.
 pub fn judge(cx: &Context<'_>) -> Report {
     if cx.event.oversize && matches!(cx.event.kind, Kind::BeforeTool(_)) {
-        let text = "this call is larger than the 64 MiB limit on a payload, so it could not be checked (rule \
-                    limit.payload). Split it into smaller calls.";
-        return Finding::new("pre-safety", Verdict::Ask, text).rule("limit.payload").into();
+        let what = "call is larger than the 64 MiB limit on a payload, so it could not be checked";
+        return crate::guard::rules::shell::PAYLOAD_LIMIT.objection(cx.settings, what).finding().into();
     }
     let mut report = Report::default();
     run_checks(GUARDS, cx, &mut report);

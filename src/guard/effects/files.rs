@@ -1,0 +1,112 @@
+//! Programs that delete or write the files they are given.
+
+use crate::guard::{Args, Effect, Syntax, Writing};
+use crate::shell::{Input, Invocation, Word};
+
+const RM: Syntax = Syntax::gnu("-r|-R|--recursive -f|--force --help --version");
+const RIMRAF: Syntax = Syntax::exact("-d|--dry-run --impl= --tmp= --max-retries= --retry-delay= --backoff= --cwd=");
+const SHRED: Syntax = Syntax::gnu("-n|--iterations= -s|--size= --random-source= -u --remove=?");
+const TRUNCATE: Syntax = Syntax::gnu("-s|--size= -r|--reference=");
+const TEE: Syntax = Syntax::gnu("-a|--append");
+const TOUCH: Syntax = Syntax::gnu("-d|--date= -r|--reference= -t= -h");
+const MKDIR: Syntax = Syntax::gnu("-m|--mode=");
+const SED: Syntax = Syntax::gnu("-i|-I|--in-place=? -e|--expression= -f|--file= -n|--quiet|--silent -l|--line-length=");
+const PERL: Syntax = Syntax::gnu("-i=? -e|-E= -M=? -m=? -I= -F=? -l -n -p").in_order();
+const SORT: Syntax = Syntax::gnu("-o|--output= -k|--key= -t|--field-separator= -S= -T= -h");
+const UNIQ: Syntax = Syntax::gnu("-f|--skip-fields= -s|--skip-chars= -w|--check-chars=");
+const SSH_KEYGEN: Syntax = Syntax::gnu("-f= -t= -b= -C= -N= -P= -m= -a=");
+
+pub fn effects(invocation: &Invocation, effects: &mut Vec<Effect>) {
+    let parse = |syntax: Syntax| Some(syntax.parse(invocation.args())).filter(|args| !args.wants_help());
+    let found = match super::core_name(invocation) {
+        "rm" | "srm" => parse(RM).map(|args| delete(&args, args.has("-r"))),
+        "unlink" | "rmdir" => parse(RM).map(|args| delete(&args, false)),
+        "rimraf" | "del-cli" | "premove" => {
+            parse(RIMRAF).filter(|args| !args.has("--dry-run")).map(|args| delete(&args, true))
+        }
+        "shred" => parse(SHRED).map(|args| write(&args.operands, Writing::Replace)),
+        "truncate" => parse(TRUNCATE).map(|args| truncate(&args)),
+        "tee" | "sponge" => parse(TEE).map(|args| tee(invocation, &args)),
+        "dd" => Some(dd(invocation.args())),
+        "touch" => parse(TOUCH).map(|args| write(&args.operands, Writing::Append)),
+        "mkdir" => parse(MKDIR).map(|args| args.operands_from(0).into_iter().map(Effect::MakeDir).collect()),
+        "sed" => parse(SED).filter(|args| args.has("-i")).map(|args| sed(&args)),
+        "perl" => {
+            parse(PERL).filter(|args| args.has("-i") && args.has("-e")).map(|args| write(&args.operands, Writing::Edit))
+        }
+        "sort" => parse(SORT).map(|args| sort(&args)),
+        "uniq" => parse(UNIQ).map(|args| write(args.operands.get(1..).unwrap_or_default(), Writing::Replace)),
+        "ssh-keygen" => parse(SSH_KEYGEN).map(|args| ssh_keygen(invocation, &args)),
+        _ => None,
+    };
+    effects.extend(found.into_iter().flatten());
+}
+
+fn delete(args: &Args<'_>, recursive: bool) -> Vec<Effect> {
+    args.operands.iter().map(|target| Effect::delete(target, recursive)).collect()
+}
+
+fn write(targets: &[&Word], how: Writing) -> Vec<Effect> {
+    let files = targets.iter().filter(|target| ***target != "-");
+    files.map(|target| Effect::Write { target: (*target).clone(), how }).collect()
+}
+
+fn truncate(args: &Args<'_>) -> Vec<Effect> {
+    let only_grows = args.value("--size").is_some_and(|size| size.as_str().starts_with(['+', '>', '%']));
+    write(&args.operands, if only_grows { Writing::Append } else { Writing::Replace })
+}
+
+fn tee(invocation: &Invocation, args: &Args<'_>) -> Vec<Effect> {
+    let how = match () {
+        () if args.has("--append") => Writing::Append,
+        // `sponge` exists to write a file back after a pipeline has read it.
+        () if invocation.program == "sponge" => Writing::Edit,
+        () => Writing::Replace,
+    };
+    write(&args.operands, how)
+}
+
+fn dd(words: &[Word]) -> Vec<Effect> {
+    let setting =
+        |name: &str| words.iter().rev().find_map(|word| Some(word.with_text(word.as_str().strip_prefix(name)?)));
+    let lists = |name, value| setting(name).is_some_and(|list| list.as_str().split(',').any(|item| item == value));
+    let how = if lists("oflag=", "append") && lists("conv=", "notrunc") { Writing::Append } else { Writing::Replace };
+    setting("of=").map(|target| Effect::Write { target, how }).into_iter().collect()
+}
+
+fn sed(args: &Args<'_>) -> Vec<Effect> {
+    // BSD sed takes the backup suffix as a word of its own: `sed -i '' SCRIPT FILE`.
+    let mut files = &args.operands[usize::from(args.operands.first().is_some_and(|first| **first == ""))..];
+    let mut scripts: Vec<&str> = args.values("-e").map(Word::as_str).collect();
+    if let Some((script, rest)) = files.split_first().filter(|_| scripts.is_empty() && !args.has("-f")) {
+        scripts.push(script.as_str());
+        files = rest;
+    }
+    let keeps_backup = args.value("-i").is_some_and(|suffix| !suffix.as_str().is_empty());
+    let empties = !args.has("-f") && !keeps_backup && prints_nothing(&scripts, args.has("-n"));
+    write(files, if empties { Writing::Replace } else { Writing::Edit })
+}
+
+/// Whether these sed scripts leave nothing of any input.
+fn prints_nothing(scripts: &[&str], quiet: bool) -> bool {
+    const ERASERS: [&str; 9] = ["d", "1,$d", "/^/d", "/.*/d", "Q", "s/.*//", "s/.*//g", "s/^.*$//", "s/^.*$//g"];
+    let erases = |script: &&str| ERASERS.contains(&script.replace(' ', "").trim_end_matches(';'));
+    let is_silent = |script: &&str| {
+        // A substitution prints only by its flags, which follow the last delimiter.
+        let is_substitution = script.starts_with("s/") && !script.contains([';', '\n']);
+        let commands = if is_substitution { script.rsplit('/').next().unwrap_or(script) } else { script };
+        commands.is_ascii() && !commands.contains(['p', 'P', 'l', '=', 'a', 'i', 'c', 'r', 'w'])
+    };
+    scripts.iter().any(erases) || quiet && scripts.iter().all(is_silent)
+}
+
+fn sort(args: &Args<'_>) -> Vec<Effect> {
+    let Some(output) = args.value("--output") else { return Vec::new() };
+    write(&[output], if args.operands.contains(&output) { Writing::Edit } else { Writing::Replace })
+}
+
+/// It asks before it replaces a key, so only an answer on standard input makes it do so.
+fn ssh_keygen(invocation: &Invocation, args: &Args<'_>) -> Vec<Effect> {
+    let generates = args.has_any(&["-t", "-N"]) && !args.has("-p") && invocation.stdin != Input::Inherited;
+    args.value("-f").filter(|_| generates).map(Effect::overwrite).into_iter().collect()
+}

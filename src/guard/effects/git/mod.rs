@@ -1,0 +1,159 @@
+//! Git: its global options here, and its subcommands by what they put at risk.
+
+mod action;
+mod history;
+mod push;
+mod refs;
+mod tree;
+
+pub use action::{Clean, Discard, GitAction, Ignored, Push, Stashing};
+
+use crate::guard::{Args, Effect, Syntax};
+use crate::shell::{Invocation, Word};
+
+const GLOBAL: Syntax =
+    Syntax::exact("-C= -c= --git-dir= --work-tree= --namespace= --config-env= --exec-path=? --attr-source=").in_order();
+
+/// Subcommands that run hooks which `--no-verify` skips.
+const HOOKED: [&str; 6] = ["am", "commit", "merge", "pull", "push", "rebase"];
+
+/// Variables by which hook managers are switched off, and the values that do it.
+const HOOK_SWITCHES: [(&str, &[&str]); 5] = [
+    ("HUSKY", &["0"]),
+    ("HUSKY_SKIP_HOOKS", &["1", "true"]),
+    ("LEFTHOOK", &["0", "false"]),
+    ("OVERCOMMIT_DISABLE", &["1"]),
+    ("SKIP_SIMPLE_GIT_HOOKS", &["1"]),
+];
+
+/// One thing that git does, and where.
+#[derive(Debug, Clone)]
+pub struct GitEffect {
+    pub target: GitTarget,
+    pub action: GitAction,
+}
+
+/// What the global options say about which repository is meant, and its settings.
+#[derive(Debug, Clone, Default)]
+pub struct GitTarget {
+    /// Each `-C`, relative to the one before.
+    pub dirs: Vec<Word>,
+    pub git_dir: Option<Word>,
+    pub work_tree: Option<Word>,
+    /// Each `-c key=value`.
+    pub config: Vec<(String, String)>,
+}
+
+/// A run of git, split at its subcommand.
+#[derive(Debug)]
+pub struct GitCall<'a> {
+    pub target: GitTarget,
+    pub subcommand: &'a str,
+    pub words: &'a [Word],
+}
+
+impl<'a> GitCall<'a> {
+    /// `None` for another program, and for git without a subcommand.
+    pub fn of(invocation: &'a Invocation) -> Option<Self> {
+        let words = invocation.args();
+        let global = match invocation.program.as_str() {
+            "git" | "hub" => GLOBAL.parse(words),
+            // A subcommand's own executable, as in `git-filter-repo`.
+            program => {
+                return Some(Self { target: GitTarget::default(), subcommand: program.strip_prefix("git-")?, words });
+            }
+        };
+        let (subcommand, words) = words[words.len() - global.operands.len()..].split_first()?;
+        let option = |flag, variable| global.value(flag).or(invocation.variable(variable)).cloned();
+        let setting = |word: &Word| {
+            let (key, value) = word.as_str().split_once('=').unwrap_or((word.as_str(), "true"));
+            (key.to_owned(), value.to_owned())
+        };
+        let from_environment = (0..).map_while(|n| {
+            let text = |name| Some(invocation.variable(&format!("GIT_CONFIG_{name}_{n}"))?.as_str().to_owned());
+            text("KEY").zip(text("VALUE"))
+        });
+        let target = GitTarget {
+            dirs: global.values("-C").cloned().collect(),
+            git_dir: option("--git-dir", "GIT_DIR"),
+            work_tree: option("--work-tree", "GIT_WORK_TREE"),
+            config: from_environment.chain(global.values("-c").map(setting)).collect(),
+        };
+        (!global.wants_help()).then_some(Self { target, subcommand: subcommand.as_str(), words })
+    }
+
+    /// The subcommand's arguments, unless they ask for help or a dry run.
+    fn parse(&self, flags: &'static str) -> Option<Args<'a>> {
+        Some(Syntax::gnu(flags).parse(self.words)).filter(|args| !args.wants_help() && !args.has("--dry-run"))
+    }
+
+    /// What the subcommand does.
+    pub fn actions(&self) -> Vec<GitAction> {
+        let found = match self.subcommand {
+            "add" | "stage" => tree::add(self),
+            "checkout" => tree::checkout(self),
+            "checkout-index" => tree::checkout_index(self),
+            "clean" => tree::clean(self),
+            "commit" => tree::commit(self),
+            "read-tree" => tree::read_tree(self),
+            "reset" => tree::reset(self),
+            "restore" => tree::restore(self),
+            "rm" => tree::remove(self),
+            "mv" => tree::rename(self),
+            "submodule" => tree::submodule(self),
+            "switch" => tree::switch(self),
+            "branch" => refs::branch(self),
+            "clone" | "init" => refs::create(self),
+            "config" => refs::config(self),
+            "fetch" => refs::fetch(self),
+            "am" | "merge" | "pull" | "rebase" => refs::integrate(self),
+            "remote" => refs::remote(self),
+            "stash" => refs::stash(self),
+            "tag" => refs::tag(self),
+            "update-ref" => refs::update_ref(self),
+            "worktree" => refs::worktree(self),
+            "push" => push::push(self),
+            "filter-branch" | "filter-repo" => history::filter(self),
+            "gc" | "prune" => history::prune(self),
+            "reflog" => history::reflog(self),
+            _ => None,
+        };
+        found.unwrap_or_default()
+    }
+
+    /// The setting or variable by which this run would skip the repository's hooks.
+    fn hook_switch(&self, invocation: &Invocation) -> Option<String> {
+        let is_set =
+            |name: &str, values: &[&str]| invocation.variable(name).is_some_and(|it| values.contains(&it.as_str()));
+        let variable = HOOK_SWITCHES.iter().find(|(name, values)| is_set(name, values)).map(|(name, _)| *name);
+        let setting = self.target.config.iter().map(|(key, _)| key.as_str()).find(|key| is_hooks_path(key));
+        setting.or(variable).filter(|_| HOOKED.contains(&self.subcommand)).map(str::to_owned)
+    }
+}
+
+pub fn effects(invocation: &Invocation, effects: &mut Vec<Effect>) {
+    let (target, actions) = match GitCall::of(invocation) {
+        Some(call) => {
+            let mut actions = call.actions();
+            actions.extend(call.hook_switch(invocation).map(GitAction::SkipHooks));
+            (call.target, actions)
+        }
+        None if invocation.program == "bfg" => (GitTarget::default(), history::bfg(invocation.args())),
+        None => return,
+    };
+    effects
+        .extend(actions.into_iter().map(|action| Effect::Git(Box::new(GitEffect { target: target.clone(), action }))));
+}
+
+fn is_hooks_path(key: &str) -> bool {
+    key.eq_ignore_ascii_case("core.hooksPath")
+}
+
+fn no_verify(args: &Args<'_>) -> Option<GitAction> {
+    args.has("--no-verify").then(|| GitAction::SkipHooks("--no-verify".to_owned()))
+}
+
+/// The full name of a ref in `folder`, such as `refs/heads`.
+fn ref_in(folder: &str, name: &Word) -> Word {
+    name.with_text(format!("{folder}/{}", name.as_str()))
+}

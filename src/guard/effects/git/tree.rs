@@ -1,0 +1,178 @@
+//! Subcommands that change the work tree and the index.
+
+use super::{Clean, Discard, GitAction, GitCall, Ignored, no_verify, ref_in};
+use crate::guard::Args;
+use crate::shell::Word;
+
+type Actions = Option<Vec<GitAction>>;
+
+fn discard(paths: Vec<Word>, staged: bool, source: Option<&Word>) -> GitAction {
+    GitAction::Discard(Discard { paths, staged, source: source.cloned() })
+}
+
+/// The pathspecs among the operands from `first` on. Those in a file are not known.
+fn pathspecs(args: &Args<'_>, first: usize) -> Vec<Word> {
+    let mut paths = args.operands_from(first);
+    paths.extend(args.has("--pathspec-from-file").then(Word::unknown));
+    paths
+}
+
+pub fn reset(call: &GitCall<'_>) -> Actions {
+    let args = call.parse("--hard --help --soft --mixed --merge --keep")?;
+    args.has("--hard").then(|| vec![discard(Vec::new(), true, args.operands.first().copied())])
+}
+
+pub fn checkout(call: &GitCall<'_>) -> Actions {
+    let args = call.parse(
+        "-f|--force -b= -B= --orphan= -p|--patch -2|--ours -3|--theirs -m|--merge --conflict= -d|--detach -t|--track \
+         --pathspec-from-file=",
+    )?;
+    // Taking one side of a conflict is how a merge is finished, and both sides stay in git.
+    if args.has_any(&["--patch", "--ours", "--theirs"]) {
+        return None;
+    }
+    let first = args.operands.first().copied();
+    if let Some(actions) = new_branch(&args, "-b", "-B") {
+        return Some(args.has("-f").then(|| discard(Vec::new(), true, first)).into_iter().chain(actions).collect());
+    }
+    let paths = pathspecs(&args, args.dashes.unwrap_or(1));
+    let is_certainly_path = |word: &Word| word.pattern().is_some() || word.as_str().starts_with(['.', ':', '/']);
+    Some(match (first, args.dashes) {
+        (Some(first), None) if is_certainly_path(first) => vec![discard(pathspecs(&args, 0), false, None)],
+        (_, Some(0)) if !paths.is_empty() => vec![discard(paths, false, None)],
+        (_, Some(_)) if !paths.is_empty() => vec![discard(paths, true, first)],
+        // The first word is a commit or one more path. As a path it matches nothing if it is a commit.
+        (_, None) if !paths.is_empty() => vec![discard(pathspecs(&args, 0), true, first)],
+        (Some(name), None) if args.has("-f") => vec![GitAction::Checkout { name: name.clone(), force: true }],
+        _ if args.has("-f") => vec![discard(Vec::new(), true, first)],
+        (Some(name), None) if !args.has_any(&["--detach", "--track"]) => {
+            vec![GitAction::Checkout { name: name.clone(), force: false }]
+        }
+        _ => vec![switch_to(&args)?],
+    })
+}
+
+pub fn switch(call: &GitCall<'_>) -> Actions {
+    let args = call.parse(
+        "-f|--force|--discard-changes -c|--create= -C|--force-create= --orphan= -d|--detach -t|--track --conflict=",
+    )?;
+    let forced = args.has("-f").then(|| discard(Vec::new(), true, args.operands.first().copied()));
+    let moves = new_branch(&args, "-c", "-C").or_else(|| Some(vec![switch_to(&args)?]));
+    Some(forced.into_iter().chain(moves.into_iter().flatten()).collect())
+}
+
+fn switch_to(args: &Args<'_>) -> Option<GitAction> {
+    let name = args.operands.first()?;
+    Some(GitAction::Switch(match name.as_str().split_once('/') {
+        _ if args.has("--detach") => Word::unknown(),
+        Some((_remote, branch)) if args.has("--track") => name.with_text(branch),
+        _ => (*name).clone(),
+    }))
+}
+
+fn new_branch(args: &Args<'_>, create: &str, replace: &str) -> Actions {
+    let branch = args.value(replace).or(args.value(create)).or(args.value("--orphan"))?;
+    let start = args.operands.first().map_or_else(|| "HEAD".into(), |start| (*start).clone());
+    let set = GitAction::SetRef { name: ref_in("refs/heads", branch), start, force: args.has(replace) };
+    Some(vec![set, GitAction::Switch(branch.clone())])
+}
+
+pub fn restore(call: &GitCall<'_>) -> Actions {
+    let args = call.parse(
+        "-s|--source= -S|--staged -W|--worktree -p|--patch -2|--ours -3|--theirs --conflict= --pathspec-from-file=",
+    )?;
+    let paths = pathspecs(&args, 0);
+    let touches_files = args.has("--worktree") || !args.has("--staged");
+    let discards = touches_files && !paths.is_empty() && !args.has_any(&["--patch", "--ours", "--theirs"]);
+    discards.then(|| vec![discard(paths, args.has("--staged"), args.value("--source"))])
+}
+
+pub fn clean(call: &GitCall<'_>) -> Actions {
+    let args = call.parse("-f|--force -n|--dry-run -i|--interactive -e|--exclude=")?;
+    let ignored = match () {
+        () if args.has("-X") => Ignored::Only,
+        () if args.has("-x") => Ignored::Also,
+        () => Ignored::Kept,
+    };
+    let excluded = args.values("--exclude").cloned().collect();
+    let clean = Clean { paths: args.operands_from(0), forced: args.has("-f"), ignored, excluded };
+    (!args.has("--interactive")).then(|| vec![GitAction::Clean(clean)])
+}
+
+/// Without `--force`, git refuses to remove a file with changes.
+pub fn remove(call: &GitCall<'_>) -> Actions {
+    let args = call.parse("-f|--force -n|--dry-run --cached --pathspec-from-file=")?;
+    let paths = pathspecs(&args, 0);
+    (args.has("-f") && !args.has("--cached") && !paths.is_empty()).then(|| vec![discard(paths, true, None)])
+}
+
+pub fn rename(call: &GitCall<'_>) -> Actions {
+    let args = call.parse("-f|--force -n|--dry-run")?;
+    let mut sources = args.operands_from(0);
+    let destination = sources.pop()?;
+    Some(vec![GitAction::Move { sources, destination, force: args.has("-f") }])
+}
+
+pub fn read_tree(call: &GitCall<'_>) -> Actions {
+    let args = call.parse("--reset -u -n|--dry-run --prefix= --index-output=")?;
+    (args.has("--reset") && args.has("-u")).then(|| vec![discard(Vec::new(), true, args.operands.last().copied())])
+}
+
+pub fn checkout_index(call: &GitCall<'_>) -> Actions {
+    let args = call.parse("-f|--force -a|--all --prefix= --temp --stdin --stage=")?;
+    let paths = match () {
+        () if args.has("--all") => vec![".".into()],
+        () if args.has("--stdin") => vec![Word::unknown()],
+        () => args.operands_from(0),
+    };
+    let overwrites = args.has("-f") && !args.has_any(&["--prefix", "--temp"]) && !paths.is_empty();
+    overwrites.then(|| vec![discard(paths, false, None)])
+}
+
+pub fn submodule(call: &GitCall<'_>) -> Actions {
+    let args = call.parse("-f|--force --all -j|--jobs= --depth= --reference=")?;
+    let paths = args.operands_from(1);
+    let untracked = match args.operand(0) {
+        "deinit" if args.has("-f") => true,
+        "update" if args.has("-f") => false,
+        "foreach" => return foreach(call),
+        _ => return None,
+    };
+    Some(vec![GitAction::DiscardSubmodules { paths, untracked }])
+}
+
+/// `git submodule foreach COMMAND`, where the command is a discard.
+fn foreach(call: &GitCall<'_>) -> Actions {
+    let command = call.words.iter().skip_while(|word| **word != "foreach").skip(1);
+    let line: Vec<&str> = command.map(Word::as_str).skip_while(|word| word.starts_with('-')).collect();
+    let discards = |simple: &crate::shell::Simple| {
+        let words: Vec<Word> = simple.args().iter().map(|token| token.text.as_str().into()).collect();
+        let (subcommand, words) =
+            words.split_first().filter(|(first, _)| simple.program() == Some("git") && **first != "submodule")?;
+        let inner = GitCall { target: super::GitTarget::default(), subcommand: subcommand.as_str(), words };
+        inner.actions().into_iter().find_map(|action| match action {
+            GitAction::Discard(_) => Some(false),
+            GitAction::Clean(clean) => clean.forced.then_some(true),
+            _ => None,
+        })
+    };
+    let untracked = crate::shell::outline(&line.join(" ")).commands.iter().filter_map(discards).max()?;
+    Some(vec![GitAction::DiscardSubmodules { paths: Vec::new(), untracked }])
+}
+
+pub fn add(call: &GitCall<'_>) -> Actions {
+    let args = call.parse("-n|--dry-run -A|--all -u|--update -N|--intent-to-add -p|--patch -i --chmod=")?;
+    let stages = !args.has_any(&["-N", "-p", "-i"]) && (!args.operands.is_empty() || args.has_any(&["-A", "-u"]));
+    stages.then(|| vec![GitAction::Stage { paths: args.operands_from(0), untracked: !args.has("-u") }])
+}
+
+pub fn commit(call: &GitCall<'_>) -> Actions {
+    let args = call.parse(
+        "-n|--no-verify --no-verbose --verify --dry-run -a|--all -m|--message= -F|--file= -C|--reuse-message= \
+         -c|--reedit-message= -t|--template= --author= --date= --fixup= --squash= --cleanup= --trailer= \
+         -S|--gpg-sign=? -u|--untracked-files=?",
+    )?;
+    let stage = GitAction::Stage { paths: args.operands_from(0), untracked: false };
+    let stages = args.has("--all") || !args.operands.is_empty();
+    Some(no_verify(&args).into_iter().chain(stages.then_some(stage)).chain([GitAction::Commit]).collect())
+}

@@ -1,0 +1,119 @@
+//! Programs that copy, move and link.
+
+use std::path::Path;
+
+use crate::guard::rules::files::REMOTE;
+use crate::guard::{Args, Effect, Placement, Syntax, Transfer, TransferKind};
+use crate::shell::{Input, Invocation, Word};
+use crate::workspace::places;
+
+const CP: Syntax = Syntax::gnu(
+    "-t|--target-directory= -T|--no-target-directory -n|--no-clobber -i|--interactive -f|--force -b --backup=? \
+     -S|--suffix= --update=? -s|--symbolic-link|--symbolic -h|--no-dereference",
+);
+const INSTALL: Syntax = Syntax::gnu(
+    "-t|--target-directory= -T|--no-target-directory -d|--directory -m|--mode= -o|--owner= -g|--group= -b --backup=? \
+     -S|--suffix=",
+);
+const RSYNC: Syntax = Syntax::exact(
+    "-n|--dry-run --list-only -b|--backup --ignore-existing --remove-source-files -e|--rsh= --exclude= --include= \
+     -f|--filter= --exclude-from= --include-from= --files-from= --rsync-path= --chmod= --chown= --port= --bwlimit= \
+     --timeout= --log-file= --password-file= --link-dest= --backup-dir= --suffix= --max-size= --min-size= -T= -B= -h",
+);
+const SCP: Syntax = Syntax::gnu("-i= -P= -o= -F= -J= -l= -c= -S=");
+
+const RSYNC_DELETES: [&str; 7] = [
+    "--delete",
+    "--del",
+    "--delete-before",
+    "--delete-during",
+    "--delete-delay",
+    "--delete-after",
+    "--delete-excluded",
+];
+
+pub fn effects(invocation: &Invocation, effects: &mut Vec<Effect>) {
+    let parse = |syntax: Syntax| Some(syntax.parse(invocation.args())).filter(|args| !args.wants_help());
+    let found = match super::core_name(invocation) {
+        "cp" => parse(CP).and_then(|args| plain(invocation, &args, TransferKind::Copy)),
+        "mv" => parse(CP).and_then(|args| plain(invocation, &args, TransferKind::Move)),
+        "ln" => parse(CP).and_then(|args| link(invocation, &args)),
+        "install" => match parse(INSTALL) {
+            Some(args) if args.has("-d") => {
+                return effects.extend(args.operands_from(0).into_iter().map(Effect::MakeDir));
+            }
+            args => args.and_then(|args| plain(invocation, &args, TransferKind::Copy)),
+        },
+        "rsync" => parse(RSYNC).filter(|args| !args.has_any(&["-n", "--list-only"])).and_then(|args| rsync(&args)),
+        "scp" => parse(SCP).and_then(|args| between_hosts(&args, TransferKind::Copy)),
+        _ => None,
+    };
+    effects.extend(found.and_then(local_or_remote));
+}
+
+/// `SOURCE... DESTINATION`, or `-t DIRECTORY SOURCE...`.
+fn plain(invocation: &Invocation, args: &Args<'_>, kind: TransferKind) -> Option<Transfer> {
+    let mut sources = args.operands_from(0);
+    let (destination, placement) = match args.value("-t") {
+        Some(directory) => (directory.clone(), Placement::Inside),
+        None if args.has("-T") => (sources.pop()?, Placement::Exact),
+        None => (sources.pop()?, Placement::ByKind),
+    };
+    // With nobody to answer, `-i` keeps the old file.
+    let asks = args.has("-i") && !args.has("-f") && invocation.stdin == Input::Inherited;
+    let never_updates = args.value("--update").is_some_and(|when| when.as_str().starts_with("none"));
+    let clobbers = !(asks || never_updates || args.has_any(&["-n", "-b", "--backup"]));
+    Some(Transfer { kind, sources, destination, placement, clobbers, mirrors: false, excluded: Vec::new() })
+}
+
+fn link(invocation: &Invocation, args: &Args<'_>) -> Option<Transfer> {
+    let mut link = plain(invocation, args, if args.has("-s") { TransferKind::Link } else { TransferKind::Copy })?;
+    if link.sources.is_empty() {
+        link.sources.push(std::mem::replace(&mut link.destination, ".".into()));
+    }
+    // Here `-n` is "do not follow a link at the destination", and only `-f` replaces anything.
+    Some(Transfer { clobbers: args.has("-f") && !args.has_any(&["-b", "--backup"]), ..link })
+}
+
+fn rsync(args: &Args<'_>) -> Option<Transfer> {
+    let kind = if args.has("--remove-source-files") { TransferKind::Move } else { TransferKind::Copy };
+    let mut transfer = between_hosts(args, kind)?;
+    // To rsync, `dir/` is what is in the folder, which `cp` spells `dir/.`.
+    for source in transfer.sources.iter_mut().filter(|source| source.as_str().ends_with('/')) {
+        *source = source.with_text(format!("{}.", source.as_str()));
+    }
+    let keeps_backups = args.has_any(&["--backup", "--backup-dir"]);
+    let excluded = args.values("--exclude").filter(|_| !args.has("--delete-excluded"));
+    Some(Transfer {
+        clobbers: !keeps_backups && !args.has("--ignore-existing"),
+        mirrors: !keeps_backups && args.has_any(&RSYNC_DELETES),
+        excluded: excluded.map(|pattern| pattern.as_str().trim_matches('/').to_owned()).collect(),
+        ..transfer
+    })
+}
+
+fn between_hosts(args: &Args<'_>, kind: TransferKind) -> Option<Transfer> {
+    let mut sources = args.operands_from(0);
+    let destination = sources.pop()?;
+    for source in &mut sources {
+        if let Some(path) = remote_path(source) {
+            *source = source.with_text(format!("{}/{path}", Word::unknown().as_str()));
+        }
+    }
+    let placement = Placement::ByKind;
+    Some(Transfer { kind, sources, destination, placement, clobbers: true, mirrors: false, excluded: Vec::new() })
+}
+
+/// An upload loses nothing that we could know of, unless it mirrors.
+fn local_or_remote(transfer: Transfer) -> Option<Effect> {
+    let Some(path) = remote_path(&transfer.destination).map(Path::new) else {
+        return (!transfer.sources.is_empty()).then_some(Effect::Transfer(transfer));
+    };
+    let what = format!("deletes whatever the source lacks from {}", transfer.destination);
+    (transfer.mirrors && !places::is_disposable_by_name(path)).then(|| Effect::breach(&REMOTE, what))
+}
+
+/// The path in `host:path`.
+fn remote_path(word: &Word) -> Option<&str> {
+    word.as_str().split_once(':').filter(|(host, _)| !host.is_empty() && !host.contains('/')).map(|(_, path)| path)
+}

@@ -1,0 +1,169 @@
+//! The files as the line so far would leave them: a thin layer over the real disk.
+//!
+//! It is what lets `mkdir out && rm -r out` pass, and stops `mv notes.txt /tmp/x && rm /tmp/x`.
+
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::ops::Bound;
+use std::path::{Path, PathBuf};
+
+use crate::files;
+
+/// What the line has put at a path. Origins are paths on the real disk.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Entry {
+    Gone,
+    Made {
+        folder: bool,
+    },
+    /// The only instance of what is now at this origin.
+    Moved(PathBuf),
+    /// A second instance of it.
+    Copied(PathBuf),
+    /// A symbolic link to this resolved path.
+    Link(PathBuf),
+}
+
+/// What a path would hold.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Found {
+    /// Nothing, now or then.
+    Absent,
+    /// Nothing, because of the line.
+    Gone,
+    /// Something that the line made, or that lies in a folder that it made.
+    Made { folder: bool },
+    /// What is at this path on disk now.
+    Real(PathBuf),
+    /// A copy of that.
+    Copy(PathBuf),
+}
+
+impl Found {
+    /// Whether it is a folder, or a link to one.
+    pub fn is_folder(&self) -> bool {
+        match self {
+            Self::Absent | Self::Gone => false,
+            Self::Made { folder } => *folder,
+            Self::Real(origin) | Self::Copy(origin) => origin.is_dir(),
+        }
+    }
+
+    pub fn is_nothing(&self) -> bool {
+        matches!(self, Self::Absent | Self::Gone)
+    }
+}
+
+/// The line's changes so far, by resolved path.
+#[derive(Debug, Default)]
+pub struct Forecast(BTreeMap<PathBuf, Entry>);
+
+impl Forecast {
+    pub fn find(&self, path: &Path) -> Found {
+        let on_disk = |path: PathBuf, found: fn(PathBuf) -> Found| {
+            if path.symlink_metadata().is_ok() { found(path) } else { Found::Absent }
+        };
+        match self.nearest(path) {
+            None => on_disk(path.to_owned(), Found::Real),
+            Some((_, Entry::Gone)) => Found::Gone,
+            Some((at, Entry::Made { folder })) => Found::Made { folder: *folder && at == path },
+            Some((_, Entry::Link(_))) => Found::Made { folder: false },
+            Some((at, Entry::Moved(origin))) => on_disk(rebase(path, at, origin), Found::Real),
+            Some((at, Entry::Copied(origin))) => on_disk(rebase(path, at, origin), Found::Copy),
+        }
+    }
+
+    /// `path` after any link that the line made on the way to it, and in last place if `follow`.
+    pub fn through_links(&self, path: PathBuf, follow: bool) -> PathBuf {
+        match self.nearest(&path) {
+            Some((at, Entry::Link(target))) if follow || at != path => rebase(&path, at, target),
+            _ => path,
+        }
+    }
+
+    /// Puts something at `path`, in place of all that was there or below.
+    pub fn set(&mut self, path: &Path, entry: Entry) {
+        self.take_below(path);
+        self.0.insert(path.to_owned(), entry);
+    }
+
+    /// Makes `path` and any missing parents.
+    pub fn make_folder(&mut self, path: &Path) {
+        let is_missing =
+            |dir: &&Path| matches!(self.find(dir), Found::Absent | Found::Gone | Found::Made { folder: false });
+        let missing: Vec<&Path> = path.ancestors().take_while(is_missing).collect();
+        self.0.extend(missing.into_iter().map(|dir| (dir.to_owned(), Entry::Made { folder: true })));
+    }
+
+    /// Moves `from` and all that the line put inside it.
+    pub fn rename(&mut self, from: &Path, to: &Path) {
+        let entry = match self.find(from) {
+            Found::Real(origin) => Entry::Moved(origin),
+            Found::Copy(origin) => Entry::Copied(origin),
+            found => Entry::Made { folder: found.is_folder() },
+        };
+        let inside = self.take_below(from);
+        self.set(from, Entry::Gone);
+        self.set(to, entry);
+        self.0.extend(inside.into_iter().map(|(path, entry)| (rebase(&path, from, to), entry)));
+    }
+
+    /// The origins of what the line has moved to somewhere inside `folder`.
+    pub fn moved_into(&self, folder: &Path) -> Vec<PathBuf> {
+        let origin =
+            |(_, entry): (_, &Entry)| if let Entry::Moved(origin) = entry { Some(origin.clone()) } else { None };
+        self.below(folder).filter_map(origin).collect()
+    }
+
+    /// Whether the line has already replaced, moved or deleted exactly this path.
+    pub fn has_changed(&self, path: &Path) -> bool {
+        self.0.contains_key(path)
+    }
+
+    /// Whether the line has made a copy of `origin` that outlives `doomed`. From then on that copy is the only one.
+    pub fn fall_back_on_copy(&mut self, origin: &Path, doomed: &Path) -> bool {
+        let copy = self.0.iter().find_map(|(at, entry)| match entry {
+            Entry::Copied(copied) if origin.starts_with(copied) => {
+                let copy = rebase(origin, copied, at);
+                (!copy.starts_with(doomed) && matches!(self.find(&copy), Found::Copy(_))).then_some(copy)
+            }
+            _ => None,
+        });
+        copy.map(|copy| self.0.insert(copy, Entry::Moved(origin.to_owned()))).is_some()
+    }
+
+    /// The names that `folder` would hold.
+    pub fn names_in(&self, folder: &Path) -> Vec<OsString> {
+        let on_disk = match self.find(folder) {
+            Found::Real(origin) | Found::Copy(origin) => files::entries(&origin).collect(),
+            _ => Vec::new(),
+        };
+        let added = self.below(folder).map(|(path, _)| path).filter(|path| path.parent() == Some(folder));
+        let mut names: Vec<OsString> =
+            on_disk.iter().chain(added).filter_map(|path| path.file_name()).map(Into::into).collect();
+        names.retain(|name| self.0.get(&folder.join(name)) != Some(&Entry::Gone));
+        names.sort();
+        names.dedup();
+        names
+    }
+
+    fn nearest<'p>(&self, path: &'p Path) -> Option<(&'p Path, &Entry)> {
+        path.ancestors().find_map(|at| Some((at, self.0.get(at)?)))
+    }
+
+    /// Paths sort by component, so what is inside a folder comes right after it.
+    fn below<'s>(&'s self, folder: &'s Path) -> impl Iterator<Item = (&'s PathBuf, &'s Entry)> {
+        let after = self.0.range::<Path, _>((Bound::Excluded(folder), Bound::Unbounded));
+        after.take_while(move |(path, _)| path.starts_with(folder))
+    }
+
+    fn take_below(&mut self, folder: &Path) -> Vec<(PathBuf, Entry)> {
+        let paths: Vec<PathBuf> = self.below(folder).map(|(path, _)| path.clone()).collect();
+        paths.iter().filter_map(|path| self.0.remove_entry(path)).collect()
+    }
+}
+
+/// `path`, with its ancestor `from` replaced by `to`.
+pub fn rebase(path: &Path, from: &Path, to: &Path) -> PathBuf {
+    to.iter().chain(path.strip_prefix(from).unwrap_or(Path::new(""))).collect()
+}

@@ -1,0 +1,120 @@
+//! The real disk, environment and git, as the shell's walk may see them.
+
+use std::fs::{self, FileType};
+use std::path::Path;
+
+use super::effects::git::{GitAction, GitCall};
+use crate::engine::Context;
+use crate::shell::{FileKind, GitQuery, Host, Invocation};
+use crate::workspace::git::Git;
+use crate::workspace::git_config::GitConfig;
+use crate::workspace::{Appraiser, Head};
+use crate::{files, paths, secrets};
+
+/// Stands for a starting directory that is not known.
+pub const NOWHERE: &str = "/nonexistent/unknown";
+
+/// A file larger than this is data, not a script.
+const MAX_SCRIPT_BYTES: u64 = 256 << 10;
+
+/// Read-only answers for one walk.
+pub struct Disk<'a> {
+    cx: &'a Context<'a>,
+    appraiser: &'a Appraiser<'a>,
+    /// The code runs on another machine, so nothing here says anything about it.
+    blind: bool,
+    /// The branch that the line has switched to, if it has; `Some(None)` if we cannot tell which.
+    switched: Option<Option<String>>,
+}
+
+impl<'a> Disk<'a> {
+    pub fn new(cx: &'a Context<'a>, appraiser: &'a Appraiser<'a>) -> Self {
+        Self { cx, appraiser, blind: false, switched: None }
+    }
+
+    pub fn blind(self, blind: bool) -> Self {
+        Self { blind, ..self }
+    }
+
+    fn sight(&self) -> Option<()> {
+        (!self.blind).then_some(())
+    }
+}
+
+impl Host for Disk<'_> {
+    /// The hook inherits the client's environment, as the command will.
+    fn variable(&mut self, name: &str) -> Option<String> {
+        self.sight()?;
+        let value = std::env::var(name).ok()?;
+        // Words end up in messages, so a secret is known to be set and no more.
+        Some(if secrets::is_secret_variable(name) { crate::shell::Word::unknown().as_str().to_owned() } else { value })
+    }
+
+    fn kind(&mut self, path: &Path) -> Option<FileKind> {
+        self.sight()?;
+        Some(kind_of(path.metadata().ok()?.file_type()))
+    }
+
+    fn list(&mut self, dir: &Path) -> Option<Vec<(String, FileKind)>> {
+        self.sight()?;
+        let describe =
+            |entry: fs::DirEntry| Some((entry.file_name().to_string_lossy().into(), kind_of(entry.file_type().ok()?)));
+        Some(fs::read_dir(dir).ok()?.flatten().filter_map(describe).collect())
+    }
+
+    fn read(&mut self, path: &Path) -> Option<String> {
+        self.sight().and_then(|()| read(path))
+    }
+
+    fn git(&mut self, dir: &Path, query: GitQuery<'_>) -> Option<String> {
+        self.sight()?;
+        let dir = paths::resolve(dir);
+        let checkout = self.appraiser.checkout(&dir);
+        match query {
+            GitQuery::TopLevel => Some(checkout?.repo.work_tree.to_str()?.to_owned()),
+            GitQuery::Branch => self.switched.clone().unwrap_or_else(|| match checkout?.repo.head()? {
+                Head::Branch(name) => Some(name),
+                Head::Detached(_) => None,
+            }),
+            GitQuery::Alias(name) => {
+                let config = checkout
+                    .map_or_else(|| GitConfig::read(self.cx.dirs.home.as_deref(), None), |it| it.config().clone());
+                config.get(&format!("alias.{name}")).map(str::to_owned)
+            }
+            GitQuery::Listing(args) => {
+                let checkout = checkout?;
+                let git = Git::new(&checkout.repo).within(self.cx.time_left() / 4);
+                let mut command = git.command(args).ok()?;
+                command.current_dir(dir);
+                let done = git.run(command, &[]).ok().filter(|done| done.succeeded())?;
+                Some(String::from_utf8(done.stdout).ok()?.trim_end_matches('\n').to_owned())
+            }
+        }
+    }
+
+    fn observe(&mut self, invocation: &Invocation) {
+        let call = GitCall::of(invocation).filter(|call| matches!(call.subcommand, "switch" | "checkout"));
+        for action in call.iter().flat_map(GitCall::actions) {
+            if let GitAction::Switch(name) | GitAction::Checkout { name, .. } = action {
+                self.switched = Some(name.known().filter(|name| *name != "-").map(str::to_owned));
+            }
+        }
+    }
+}
+
+/// The text of a script, recipe or list, unless the file holds secrets or is huge.
+pub fn read(path: &Path) -> Option<String> {
+    let is_small = path.metadata().is_ok_and(|file| file.is_file() && file.len() <= MAX_SCRIPT_BYTES);
+    if !is_small || secrets::is_secret_file(path) {
+        return None;
+    }
+    files::read_text(path).ok()?
+}
+
+fn kind_of(kind: FileType) -> FileKind {
+    match () {
+        () if kind.is_dir() => FileKind::Dir,
+        () if kind.is_symlink() => FileKind::Link,
+        () => FileKind::File,
+    }
+}

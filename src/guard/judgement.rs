@@ -1,0 +1,90 @@
+//! What the guard concludes about a command.
+
+use std::path::PathBuf;
+
+use super::own_work::Footprint;
+use crate::engine::{Finding, Verdict};
+use crate::undo::Loss;
+use crate::{secrets, text};
+
+/// An objection lists this many offences; the model needs no more to see the point.
+const MAX_OFFENCES: usize = 3;
+const MAX_OFFENCE_BYTES: usize = 400;
+
+/// The guard's conclusion.
+#[derive(Debug, Default)]
+pub struct Judgement {
+    /// One for each rule that matched and is not off, in the order they matched.
+    pub objections: Vec<Objection>,
+    /// What undo needs to put things back. Empty unless something that git could not restore would be lost.
+    pub losses: Vec<Loss>,
+    /// One for each invocation. Only [`judge`](super::judge()) keeps these.
+    pub reasoning: Vec<Reasoning>,
+    pub(super) footprint: Footprint,
+}
+
+/// A rule that a command breaks.
+#[derive(Debug, Clone)]
+pub struct Objection {
+    /// The rule's id.
+    pub rule: String,
+    pub verdict: Verdict,
+    /// Each completes "this ...", as in "drops the table orders".
+    pub offences: Vec<String>,
+    /// What to do instead.
+    pub advice: String,
+}
+
+/// How one invocation was judged.
+#[derive(Debug, Clone, Default)]
+pub struct Reasoning {
+    /// Its words, after expansion.
+    pub command: String,
+    /// Where it runs, if that is known.
+    pub dir: Option<PathBuf>,
+    /// The script, recipe or interpreter that it is in.
+    pub script: Option<String>,
+    /// The other host or container that it runs in.
+    pub remote: Option<String>,
+    /// What it does.
+    pub effects: Vec<String>,
+    /// What was found out about its targets.
+    pub notes: Vec<String>,
+    /// The ids of the rules that it breaks.
+    pub rules: Vec<String>,
+}
+
+impl Judgement {
+    /// The strictest verdict among the objections.
+    pub fn verdict(&self) -> Verdict {
+        self.objections.iter().map(|objection| objection.verdict).max().unwrap_or_default()
+    }
+
+    /// Adds an objection, or its offences to an earlier one under the same rule.
+    pub(super) fn add(&mut self, mut objection: Objection) {
+        let offences = std::mem::take(&mut objection.offences);
+        let at = self.objections.iter().position(|known| known.rule == objection.rule).unwrap_or_else(|| {
+            self.objections.push(objection);
+            self.objections.len() - 1
+        });
+        let known = &mut self.objections[at].offences;
+        for offence in offences.iter().take(MAX_OFFENCES - known.len()) {
+            let offence = text::printable(&text::clip(&secrets::redact(offence), MAX_OFFENCE_BYTES)).into_owned();
+            if !known.contains(&offence) {
+                known.push(offence);
+            }
+        }
+    }
+}
+
+impl Objection {
+    /// The text for the model.
+    pub fn message(&self) -> String {
+        let outcome = if self.verdict.stops() { " No part of the line has run." } else { "" };
+        format!("this {} (rule {}).{outcome} {}", self.offences.join("; it "), self.rule, self.advice)
+    }
+
+    pub fn finding(&self) -> Finding {
+        Finding::new(super::CHECK, self.verdict, self.message()).rule(&self.rule)
+    }
+}

@@ -1,0 +1,54 @@
+//! The guard: what a shell command would do, held against what is really there.
+//!
+//! ```text
+//! command --shell::walk--> invocations --effects--> effects --rules--> objections and losses
+//! ```
+//!
+//! [`effects`] know programs and nothing of the disk; [`rules`] know the disk and nothing of flags. So every spelling
+//! of one effect gets one verdict. Judging changes nothing, and never runs any of the command.
+
+mod args;
+mod effect;
+pub mod effects;
+mod forecast;
+mod host;
+mod judge;
+mod judgement;
+pub mod own_work;
+mod read_only;
+mod rule;
+pub mod rules;
+mod settings;
+mod target;
+
+use anyhow::Result;
+
+pub use args::{Args, Syntax};
+pub use effect::{Effect, Placement, Transfer, TransferKind, Writing};
+pub use judge::{Judge, Step, Touch, Touched};
+pub use judgement::{Judgement, Objection, Reasoning};
+pub use read_only::may_write;
+pub use rule::Rule;
+pub use settings::GuardSettings;
+
+use crate::engine::{Context, Finding, Report};
+
+/// The trace's name for this check.
+pub const CHECK: &str = "pre-safety";
+
+/// Judges the shell command that is about to run.
+pub fn check(cx: &Context<'_>) -> Result<Report> {
+    let Some(command) = cx.event.command() else { return Ok(Report::default()) };
+    let judgement = Judge::new(cx).run(command);
+    let mut findings: Vec<Finding> = judgement.objections.iter().map(Objection::finding).collect();
+    if findings.is_empty() {
+        findings.push(Finding::record(CHECK));
+    }
+    let report = Report { findings, losses: judgement.losses, ..Report::default() };
+    Ok(own_work::begin_command(cx, report, judgement.footprint))
+}
+
+/// Judges `command` as if it were the event's, and keeps the reasoning.
+pub fn judge(cx: &Context<'_>, command: &str) -> Judgement {
+    Judge::new(cx).explaining().run(command)
+}

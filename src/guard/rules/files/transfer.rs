@@ -1,0 +1,192 @@
+//! Copies, moves and links: working out what each lands on.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::{Damage, Harm, destroy, expand, local, unseen};
+use crate::guard::forecast::{Entry, Found};
+use crate::guard::target::Target;
+use crate::guard::{Judge, Placement, Step, Touched, Transfer, TransferKind};
+use crate::paths;
+use crate::shell::{Input, Invocation, Output, Word};
+use crate::undo::Loss;
+
+/// Files up to this size are compared, so that replacing one by its twin is no loss.
+const MAX_COMPARED_BYTES: u64 = 1 << 20;
+
+pub fn transfer(judge: &mut Judge<'_>, step: &Step<'_>, damage: &mut Damage, transfer: &Transfer) {
+    let Transfer { destination, placement, kind, .. } = transfer;
+    // `cp` writes through a link at the destination, where `mv` and `ln` replace it.
+    let follows = *kind == TransferKind::Copy;
+    let Target::Local(base) = judge.target(step.invocation, destination, follows) else {
+        return to_unseen(judge, step, transfer, follows);
+    };
+    let is_folder = *placement == Placement::Inside
+        || *placement == Placement::ByKind
+            && (judge.forecast.find(&base).is_folder()
+                || destination.as_str().ends_with('/')
+                || transfer.sources.len() > 1);
+    let base = if is_folder { paths::resolve(&base) } else { base };
+    for source in &transfer.sources {
+        let is_contents = source.as_str().ends_with("/.") || *source == ".";
+        let sources = match judge.target(step.invocation, source, follows) {
+            Target::Local(path) => expand(judge, source, &path).into_iter().map(Some).collect(),
+            _ => vec![None],
+        };
+        for from in sources {
+            let written = from.as_deref().filter(|_| source.is_glob()).unwrap_or(Path::new(source.as_str()));
+            let to = match written.file_name() {
+                Some(name) if is_folder && !is_contents => base.join(name),
+                _ => base.clone(),
+            };
+            let mut landing = Landing { judge, step, damage, transfer, source };
+            landing.land(from.as_deref(), &to);
+        }
+    }
+}
+
+/// The destination is remote, unknown or a stream. Only a mirror or a named file can be said to lose anything there.
+fn to_unseen(judge: &mut Judge<'_>, step: &Step<'_>, transfer: &Transfer, follows: bool) {
+    let destination = &transfer.destination;
+    let target = judge.target(step.invocation, destination, follows);
+    let names_a_file = transfer.placement != Placement::Inside && Path::new(destination.suffix()).extension().is_some();
+    if transfer.mirrors {
+        unseen::judge(judge, step, destination, &target, Harm::DeleteTree);
+    } else if transfer.clobbers && names_a_file {
+        unseen::judge(judge, step, destination, &target, Harm::Overwrite);
+    }
+}
+
+/// One source on its way.
+struct Landing<'a, 'cx> {
+    judge: &'a mut Judge<'cx>,
+    step: &'a Step<'a>,
+    damage: &'a mut Damage,
+    transfer: &'a Transfer,
+    source: &'a Word,
+}
+
+impl Landing<'_, '_> {
+    fn land(&mut self, from: Option<&Path>, to: &Path) {
+        let coming = from.map_or(Found::Absent, |from| self.judge.forecast.find(from));
+        let there = self.judge.forecast.find(to);
+        if from == Some(to) {
+            return;
+        }
+        if there.is_folder() && !to.is_symlink() || self.transfer.mirrors {
+            self.merge(from.filter(|_| !coming.is_nothing()), to);
+        } else if there.is_nothing() || self.transfer.clobbers {
+            self.replace(&coming, &there, to);
+        } else {
+            return;
+        }
+        self.judge.touch(to, Touched::Replaced, from);
+        match (self.transfer.kind, from) {
+            (TransferKind::Move, Some(from)) => {
+                local::check_protection(self.judge, from, &coming, "moves");
+                self.judge.touch(from, Touched::MovedAway, None);
+                self.judge.also_change(Loss::Path(from.to_owned()));
+                if !there.is_folder() {
+                    self.judge.forecast.rename(from, to);
+                }
+            }
+            _ if there.is_folder() => {}
+            (TransferKind::Link, _) if self.source.known().is_some() => {
+                let target = paths::resolve(&to.with_file_name(self.source.as_str()));
+                self.judge.forecast.set(to, Entry::Link(target));
+            }
+            _ => self.judge.forecast.set(
+                to,
+                match coming {
+                    Found::Real(origin) | Found::Copy(origin) if self.transfer.excluded.is_empty() => {
+                        Entry::Copied(origin)
+                    }
+                    other => Entry::Made { folder: other.is_folder() },
+                },
+            ),
+        }
+    }
+
+    fn replace(&mut self, coming: &Found, there: &Found, to: &Path) {
+        let is_same =
+            matches!((coming, there), (Found::Real(new) | Found::Copy(new), Found::Real(old)) if are_twins(new, old));
+        if is_same {
+            local::check_protection(self.judge, to, there, "overwrites");
+        } else if matches!((coming, there), (Found::Made { .. }, Found::Real(_))) && self.is_made_from_destination() {
+            if !local::check_protection(self.judge, to, there, "overwrites") && !self.judge.appraiser.is_disposable(to)
+            {
+                self.judge.note(|| "the new content is made from the old, so this is an edit".to_owned());
+                self.judge.lose(Loss::Path(to.to_owned()));
+            }
+        } else {
+            destroy(self.judge, self.damage, to, Harm::Overwrite);
+        }
+    }
+
+    /// Whether this is the second half of `filter FILE > NEW && mv NEW FILE`.
+    fn is_made_from_destination(&self) -> bool {
+        let (walk, old) = (self.step.walk, self.transfer.destination.as_str());
+        let reads_old = |invocation: &Invocation| {
+            invocation.args().iter().any(|arg| *arg == old)
+                || matches!(&invocation.stdin, Input::File(file) if *file == old)
+        };
+        let writes_new = |it: &&Invocation| matches!(&it.stdout, Output::File(file) if *file == self.source.as_str());
+        walk.invocations[..self.step.index].iter().filter(writes_new).any(|writer| {
+            reads_old(writer) || writer.stdin.text().is_some_and(|text| walk.origins(text).into_iter().any(reads_old))
+        })
+    }
+
+    /// Lays the folder `from` over the folder `to`. Nothing is known of a source that is `None`.
+    fn merge(&mut self, from: Option<&Path>, to: &Path) {
+        let there = self.judge.forecast.find(to);
+        if self.judge.appraiser.is_disposable(to) && self.judge.forecast.moved_into(to).is_empty() {
+            return;
+        }
+        if there.is_nothing() {
+            return destroy(
+                self.judge,
+                self.damage,
+                to,
+                if self.transfer.mirrors { Harm::DeleteTree } else { Harm::Overwrite },
+            );
+        }
+        let coming = from.map(|from| self.judge.forecast.names_in(from)).unwrap_or_default();
+        let is_excluded = |path: &PathBuf| {
+            self.transfer
+                .excluded
+                .iter()
+                .any(|glob| fast_glob::glob_match(format!("**/{glob}"), &*path.to_string_lossy()))
+        };
+        let old: Vec<PathBuf> = self
+            .judge
+            .forecast
+            .names_in(to)
+            .iter()
+            .map(|name| to.join(name))
+            .filter(|path| !is_excluded(path))
+            .collect();
+        for old in old {
+            let name = old.file_name().unwrap_or_default();
+            match from
+                .filter(|_| coming.binary_search_by(|it| it.as_os_str().cmp(name)).is_ok())
+                .map(|from| from.join(name))
+            {
+                None if self.transfer.mirrors => destroy(self.judge, self.damage, &old, Harm::DeleteTree),
+                None => {}
+                Some(new) if old.is_dir() && !old.is_symlink() => self.merge(Some(&new), &old),
+                Some(new) if self.transfer.clobbers => {
+                    let (coming, there) = (self.judge.forecast.find(&new), self.judge.forecast.find(&old));
+                    self.replace(&coming, &there, &old);
+                    self.judge.touch(&old, Touched::Replaced, Some(&new));
+                }
+                Some(_) => {}
+            }
+        }
+    }
+}
+
+fn are_twins(a: &Path, b: &Path) -> bool {
+    let size = |path: &Path| path.metadata().ok().filter(fs::Metadata::is_file).map(|file| file.len());
+    let is_comparable = size(a).is_some_and(|bytes| bytes <= MAX_COMPARED_BYTES && Some(bytes) == size(b));
+    is_comparable && fs::read(a).is_ok_and(|content| fs::read(b).is_ok_and(|other| content == other))
+}

@@ -1,0 +1,131 @@
+//! Targets that cannot be looked at: those on another machine, and those that are only partly known.
+
+use std::path::{Path, PathBuf};
+
+use super::{Harm, PROTECTED, REMOTE, UNKNOWN_TARGET};
+use crate::guard::forecast::Found;
+use crate::guard::target::Target;
+use crate::guard::{Judge, Step};
+use crate::paths;
+use crate::shell::{Invocation, Source, Word};
+use crate::undo::Loss;
+use crate::workspace::places::{self, Regenerable};
+use crate::workspace::{Protected, Worth};
+
+/// Variables that name a temp folder wherever they are set.
+const TEMP_VARIABLES: [&str; 5] = ["TMPDIR", "TMP", "TEMP", "RUNNER_TEMP", "XDG_CACHE_HOME"];
+
+pub fn judge(judge: &mut Judge<'_>, step: &Step<'_>, word: &Word, target: &Target, harm: Harm) {
+    match target {
+        Target::Remote(path) => remote(judge, step.invocation, word, path, harm),
+        Target::Unknown if !judge.in_script() => unknown(judge, step.invocation, word, harm),
+        Target::Unknown => {
+            judge.note(|| format!("{word} is not known, and inside a script only a definite loss counts"))
+        }
+        Target::Local(_) | Target::Nowhere => {}
+    }
+}
+
+fn remote(judge: &mut Judge<'_>, invocation: &Invocation, word: &Word, path: &Path, harm: Harm) {
+    let host = invocation.remote.as_ref().map(|remote| remote.name.to_string()).unwrap_or_default();
+    let what = format!("{} {} on {host}", harm.verb(), Word::from(path.to_string_lossy().into_owned()));
+    if places::is_disposable_by_name(path) {
+        judge.note(|| format!("{word} is named like temp files or build output"));
+    } else if places::is_system(path) {
+        judge.object(&PROTECTED, format!("{what}, which is part of its system"));
+    } else if !judge.in_script() || word.known().is_some() && harm != Harm::Overwrite {
+        judge.object(&REMOTE, what);
+    }
+}
+
+fn unknown(judge: &mut Judge<'_>, invocation: &Invocation, word: &Word, harm: Harm) {
+    if let Some(place) = protected_if_unset(judge, invocation, word).filter(|_| harm != Harm::Overwrite) {
+        return judge
+            .object(&PROTECTED, format!("deletes {place} if a variable in `{word}` is empty, and nothing sets it"));
+    }
+    if is_named_disposable(word, harm) {
+        return judge.note(|| format!("{word} is named like temp files or build output"));
+    }
+    let Some(at_risk) = possible_victims(judge, invocation, word, harm) else {
+        let place = if word.known().is_some() { "in a directory that is not known" } else { "which is not known" };
+        return judge.object(&UNKNOWN_TARGET, format!("{} `{word}`, {place} before the command runs", harm.verb()));
+    };
+    if at_risk.is_empty() {
+        return judge.note(|| format!("nothing irreplaceable fits {word}"));
+    }
+    let names = crate::text::some_of(at_risk.iter().map(|path| judge.show(path)));
+    judge.object(&UNKNOWN_TARGET, format!("{} `{word}`, which could be {names}", harm.verb()));
+    for path in at_risk.into_iter().filter(|path| path.is_file()) {
+        judge.lose(Loss::Path(path));
+    }
+}
+
+/// The protected place that `word` names if its variables are empty, as in `rm -rf "$OUT"/*`.
+fn protected_if_unset(judge: &Judge<'_>, invocation: &Invocation, word: &Word) -> Option<String> {
+    let bare = word.if_unset()?;
+    let Target::Local(path) = judge.target(invocation, &bare, false) else { return None };
+    let folder = if bare.pattern().is_some() && path.ends_with("*") { path.parent()? } else { &path };
+    let is_vital = matches!(judge.appraiser.protection(folder), Some(Protected::Root | Protected::System));
+    is_vital.then(|| judge.show(&path))
+}
+
+/// Whether the known end of the word marks it as disposable, wherever it turns out to be.
+fn is_named_disposable(word: &Word, harm: Harm) -> bool {
+    let suffix = word.suffix();
+    let is_temp = |source: &Source| matches!(source, Source::Variable(name) if TEMP_VARIABLES.contains(&name.as_str()));
+    // The first name is cut short by the unknown part, unless the whole word is known.
+    let partial = if word.known().is_some() { "" } else { "-" };
+    let surest = Path::new(&format!("{partial}{suffix}")).iter().filter_map(places::regenerable).max();
+    // `$ROOT/build` is `/build` when the variable is not set, which is no project's output.
+    let needed = if word.if_unset().is_some() && harm != Harm::Overwrite {
+        Regenerable::Anywhere
+    } else {
+        Regenerable::IfUntracked
+    };
+    let in_temp = word.prefix().is_empty() && word.sources().iter().any(is_temp) && word.as_str().chars().count() > 2;
+    !suffix.contains("..") && (surest >= Some(needed) || in_temp)
+}
+
+/// The user's files that the word could turn out to be, or `None` if there is no telling.
+fn possible_victims(judge: &Judge<'_>, invocation: &Invocation, word: &Word, harm: Harm) -> Option<Vec<PathBuf>> {
+    let (prefix, suffix) = (word.prefix(), word.suffix());
+    let glob = word.to_string().replace('…', "*");
+    let has_name = glob.rsplit('/').next().is_some_and(|name| name.contains(|char| char != '*'));
+    let start = invocation.dir.as_deref().unwrap_or(Path::new("")).join(&glob);
+    if !start.has_root() || prefix.is_empty() && (harm != Harm::Overwrite || glob.contains('/') || !has_name) {
+        // Output written under a fixed name into some folder is routine; a hidden file there is somebody's settings.
+        let is_routine = harm == Harm::Overwrite && has_name && !suffix.contains("/.");
+        return is_routine.then(Vec::new);
+    }
+    if suffix.contains("..") || invocation.remote.is_some() {
+        return None;
+    }
+    let pattern = paths::resolve(&start);
+    let is_known = |dir: &&Path| !dir.to_string_lossy().contains(['*', '?', '[']);
+    let folder = pattern.ancestors().find(is_known)?;
+    let (in_project, is_shallow) = (judge.appraiser.project_of(folder).is_some(), pattern.parent() == Some(folder));
+    let sample = folder.join(pattern.strip_prefix(folder).ok()?.iter().next()?);
+    if judge.appraiser.is_disposable(&sample)
+        && !judge.matches(&sample).iter().any(|path| judge.appraiser.protection(path).is_some())
+        || in_project && judge.forecast.find(folder).is_nothing()
+    {
+        return Some(Vec::new());
+    }
+    let is_system = judge.appraiser.protection(&sample).is_some();
+    if is_system || harm != Harm::Overwrite && !(in_project && is_shallow) {
+        return None;
+    }
+    Some(judge.matches(&pattern).into_iter().filter(|path| is_users(judge, path, harm)).collect())
+}
+
+fn is_users(judge: &Judge<'_>, path: &Path, harm: Harm) -> bool {
+    let Found::Real(origin) = judge.forecast.find(path) else { return false };
+    match origin.symlink_metadata() {
+        _ if judge.appraiser.is_disposable(&origin) => false,
+        Ok(file) if file.is_dir() => {
+            harm == Harm::DeleteTree && judge.appraiser.contents(&origin, |_| false).is_users()
+        }
+        Ok(file) => matches!(judge.appraiser.worth(&origin, &file), Worth::Changed | Worth::Untracked),
+        Err(_) => false,
+    }
+}

@@ -1,0 +1,168 @@
+//! Pushes: which branches of the remote change, as git works it out, and how.
+
+use super::site::{Site, Stake};
+use super::{DROP_COMMITS, PUSH_FORCE, PUSH_PROTECTED, refs};
+use crate::guard::Judge;
+use crate::guard::effects::git::Push;
+use crate::paths;
+use crate::shell::Word;
+use crate::workspace::git_config::GitConfig;
+
+/// One ref of the remote that a push changes.
+#[derive(Debug)]
+struct Update {
+    /// Empty for a deletion.
+    source: String,
+    /// The branch's short name, or the full name of another kind of ref. `None` if it is not known.
+    destination: Option<String>,
+    forced: bool,
+}
+
+/// A push, with all that decides where it goes.
+struct Route<'a> {
+    push: &'a Push,
+    site: &'a Site,
+    config: GitConfig,
+    branch: Option<String>,
+    remote: String,
+}
+
+pub fn judge(judge: &mut Judge<'_>, site: &Site, push: &Push) {
+    let route = Route::new(judge, site, push);
+    if route.ends_in_temp(judge) {
+        return judge.note(|| format!("{} is a disposable repository", route.remote));
+    }
+    let remote = Word::from(route.remote.as_str());
+    if push.mirror || route.setting("remote", &route.remote, "mirror") == Some("true") && push.refspecs.is_empty() {
+        return judge
+            .object(&PUSH_FORCE, format!("forces every ref of {remote} to match this repository, deleting the rest"));
+    }
+    let default = site.checkout.as_ref().and_then(|checkout| checkout.default_branch(&route.remote));
+    let is_protected = |branch: &&str| {
+        let is_listed =
+            judge.cx.settings.guard.protected_branches.iter().any(|glob| fast_glob::glob_match(glob, *branch));
+        matches!(*branch, "main" | "master") || default.as_deref() == Some(branch) || is_listed
+    };
+    let updates = route.updates();
+    let protected: Vec<_> = updates.iter().map(|update| update.destination.as_deref().filter(is_protected)).collect();
+    if updates.is_empty() && push.force {
+        judge.object(&PUSH_FORCE, format!("forces a push to {remote} without a lease"));
+    }
+    for (update, protected) in updates.iter().zip(protected) {
+        let target = update
+            .destination
+            .as_deref()
+            .map_or_else(|| format!("a branch of {remote}"), |it| format!("{it} on {remote}"));
+        let is_deletion = update.source.is_empty();
+        match protected {
+            Some(_) if is_deletion => judge.object(&PUSH_FORCE, format!("deletes the protected branch {target}")),
+            Some(_) if update.forced || push.lease => {
+                judge.object(&PUSH_FORCE, format!("rewrites the protected branch {target}"))
+            }
+            Some(_) => judge.object(&PUSH_PROTECTED, format!("pushes to the protected branch {target}")),
+            None if is_deletion => route.delete(judge, update, &target),
+            None if update.forced => {
+                judge.object(&PUSH_FORCE, format!("forces {target} without a lease, whatever others have pushed"))
+            }
+            None => judge.note(|| format!("{target} is not protected")),
+        }
+        if !is_deletion {
+            refs::keep(judge, site, &update.source.as_str().into());
+        }
+    }
+}
+
+impl<'a> Route<'a> {
+    fn new(judge: &mut Judge<'_>, site: &'a Site, push: &'a Push) -> Self {
+        let (config, branch) = (site.config(judge), judge.repos.of(site).branch(site));
+        let mut route = Self { push, site, config, branch, remote: String::new() };
+        let of_branch = |key| route.setting("branch", route.branch.as_deref()?, key);
+        let configured = of_branch("pushRemote").or(route.config.get("remote.pushDefault")).or(of_branch("remote"));
+        route.remote = push.remote.as_ref().map(Word::as_str).or(configured).unwrap_or("origin").to_owned();
+        route
+    }
+
+    fn setting(&self, section: &str, name: &str, key: &str) -> Option<&str> {
+        self.config.get(&format!("{section}.{name}.{key}"))
+    }
+
+    /// Whether the remote is a local repository that nobody would miss.
+    fn ends_in_temp(&self, judge: &Judge<'_>) -> bool {
+        let configured =
+            self.setting("remote", &self.remote, "pushurl").or(self.setting("remote", &self.remote, "url"));
+        let url = configured.unwrap_or(&self.remote).trim_start_matches("file://");
+        let path = self.site.root.join(url);
+        url.starts_with(['/', '.']) && path.has_root() && judge.appraiser.is_disposable(&paths::resolve(&path))
+    }
+
+    fn updates(&self) -> Vec<Update> {
+        let given: Vec<&str> = self.push.refspecs.iter().map(Word::as_str).collect();
+        let configured: Vec<&str> = self.config.all(&format!("remote.{}.push", self.remote)).collect();
+        let refspecs = match self.config.get("push.default") {
+            _ if !given.is_empty() => given,
+            _ if self.push.all => vec!["refs/heads/*"],
+            _ if self.push.tags => Vec::new(),
+            _ if !configured.is_empty() => configured,
+            Some("nothing") => Vec::new(),
+            Some("matching") => vec![":"],
+            _ => vec![self.branch.as_deref().unwrap_or("HEAD")],
+        };
+        refspecs.into_iter().flat_map(|refspec| self.expand(refspec)).collect()
+    }
+
+    fn expand(&self, refspec: &str) -> Vec<Update> {
+        let forced = self.push.force || refspec.starts_with('+');
+        let refspec = refspec.trim_start_matches('+');
+        let update = |source: &str, destination: Option<&str>| {
+            let known = destination.filter(|name| Word::from(*name).known().is_some());
+            Update { source: source.to_owned(), destination: known.map(|name| branch_name(name).to_owned()), forced }
+        };
+        let (source, destination) = match refspec.split_once(':') {
+            _ if self.push.delete => ("", Some(refspec)),
+            Some(("", "")) => ("refs/heads/*", Some("refs/heads/*")),
+            Some((source, destination)) => (source, Some(destination)),
+            None if matches!(refspec, "HEAD" | "@") => (refspec, self.branch.as_deref()),
+            None => (refspec, self.upstream(refspec).or(Some(refspec))),
+        };
+        let (Some((before, after)), Some(destination)) = (source.split_once('*'), destination) else {
+            return vec![update(source, destination)];
+        };
+        let local =
+            self.site.checkout.as_ref().map_or_else(|| vec!["refs/heads/main".to_owned()], |it| it.refs("refs/heads"));
+        let matched = local.iter().filter_map(|name| Some((name, name.strip_prefix(before)?.strip_suffix(after)?)));
+        let mut updates: Vec<_> =
+            matched.map(|(name, stem)| update(name, Some(&destination.replace('*', stem)))).collect();
+        if self.push.prune {
+            updates.push(update("", None));
+        }
+        updates
+    }
+
+    /// Where `push.default = upstream` sends a branch.
+    fn upstream(&self, branch: &str) -> Option<&str> {
+        let follows_upstream = matches!(self.config.get("push.default"), Some("upstream" | "tracking"));
+        self.setting("branch", branch_name(branch), "merge").filter(|_| follows_upstream)
+    }
+
+    /// Deleting an ordinary branch is routine, unless its commits exist nowhere else.
+    fn delete(&self, judge: &mut Judge<'_>, update: &Update, target: &str) {
+        let Some(branch) = &update.destination else {
+            if !judge.in_script() {
+                judge.object(
+                    &DROP_COMMITS,
+                    format!("deletes branches of {} that are not known", Word::from(self.remote.as_str())),
+                );
+            }
+            return;
+        };
+        let tracking = format!("refs/remotes/{}/{branch}", self.remote);
+        let checkout = self.site.checkout.as_deref().filter(|_| matches!(self.site.stake, Stake::Visible));
+        if let Some(checkout) = checkout.filter(|checkout| checkout.has_ref(&tracking)) {
+            refs::release(judge, self.site, checkout, &tracking, &format!("deletes {target}"));
+        }
+    }
+}
+
+fn branch_name(name: &str) -> &str {
+    name.strip_prefix("refs/heads/").or(name.strip_prefix("heads/")).unwrap_or(name)
+}

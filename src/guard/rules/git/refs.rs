@@ -1,0 +1,165 @@
+//! Deleting and moving refs, which loses the commits that no other ref reaches.
+
+use super::site::{Site, Stake};
+use super::{DROP_COMMITS, inspect};
+use crate::guard::Judge;
+use crate::shell::Word;
+use crate::text::{counted, some_of};
+use crate::undo::Loss;
+use crate::workspace::git::Git;
+use crate::workspace::{Checkout, Head};
+
+/// Enough to describe a loss, and to tell the session's commits from the user's.
+const MAX_COMMITS: usize = 500;
+
+pub fn switch(judge: &mut Judge<'_>, site: &Site, branch: &Word) {
+    let repo = judge.repos.of(site);
+    let is_first = repo.visited.is_empty();
+    let name = match branch.known() {
+        Some("-" | "@{-1}") => repo.branch_before(site, 1),
+        Some("HEAD" | "@") => return,
+        name => name.map(str::to_owned),
+    };
+    repo.visited.push(name);
+    // Commits made on a detached HEAD have no ref at all.
+    let has_loose_commits = |checkout: &&Checkout| {
+        let made_commit = || checkout.reflog("HEAD").first().is_some_and(|last| last.message.starts_with("commit"));
+        matches!(checkout.repo.head(), Some(Head::Detached(_))) && made_commit()
+    };
+    let checkout = site.checkout.as_deref().filter(|_| is_first && matches!(site.stake, Stake::Visible));
+    if let Some(checkout) = checkout.filter(has_loose_commits) {
+        release(judge, site, checkout, "HEAD", "leaves the detached HEAD");
+    }
+}
+
+pub fn set(judge: &mut Judge<'_>, site: &Site, name: &Word, start: &Word, force: bool) {
+    keep(judge, site, start);
+    let is_only_local = ["refs/heads/", "refs/tags/"].iter().any(|folder| name.as_str().starts_with(folder));
+    if force
+        && is_only_local
+        && let Some(name) = name.known()
+        && let Some(checkout) =
+            site.checkout.as_deref().filter(|it| matches!(site.stake, Stake::Visible) && it.has_ref(name))
+    {
+        release(judge, site, checkout, name, &format!("moves {}", short(name)));
+    }
+    judge.repos.of(site).made.push(name.as_str().to_owned());
+}
+
+pub fn delete(judge: &mut Judge<'_>, site: &Site, name: &Word) {
+    let Some(checkout) = inspect(judge, site, &format!("deletes {}", short(&name.to_string()))) else { return };
+    let current = judge.repos.of(site).branch(site).map(|branch| format!("refs/heads/{branch}"));
+    match name.known().map(|name| current.as_deref().filter(|_| name == "HEAD").unwrap_or(name)) {
+        Some(name) if checkout.has_ref(name) => {
+            release(judge, site, checkout, name, &format!("deletes {}", short(name)))
+        }
+        Some(name) => judge.note(|| format!("{name} does not exist")),
+        None if judge.in_script() => {}
+        None => delete_unknown(judge, checkout, name),
+    }
+}
+
+/// Any branch may be meant, so it is enough that one has commits of its own.
+fn delete_unknown(judge: &mut Judge<'_>, checkout: &Checkout, name: &Word) {
+    let (folder, others) =
+        if name.prefix().starts_with("refs/tags/") { ("refs/tags", "--branches") } else { ("refs/heads", "--tags") };
+    let Some(commits) = commits(checkout, &[&format!("--glob={folder}/*"), "--not", others, "--remotes", "HEAD"])
+    else {
+        return judge.object(&DROP_COMMITS, "deletes refs that are not known");
+    };
+    if !commits.is_empty() {
+        judge.object(&DROP_COMMITS, format!("deletes refs that are not known, and may lose {}", describe(&commits)));
+        for name in checkout.refs(folder) {
+            judge.lose(Loss::Ref { work_tree: checkout.repo.work_tree.clone(), name });
+        }
+    }
+}
+
+pub fn rename(judge: &mut Judge<'_>, site: &Site, from: Option<&Word>, to: &Word, force: bool) {
+    let current = judge.repos.of(site).branch(site);
+    let start = from.cloned().unwrap_or_else(|| "HEAD".into());
+    set(judge, site, &to.with_text(format!("refs/heads/{}", to.as_str())), &start, force);
+    if from.is_none_or(|from| current.as_deref() == from.known()) {
+        judge.repos.of(site).visited.push(to.known().map(str::to_owned));
+    }
+}
+
+/// Notes that the commits of `revision` now have another ref.
+pub fn keep(judge: &mut Judge<'_>, site: &Site, revision: &Word) {
+    let repo = judge.repos.of(site);
+    let Some(revision) = revision.known().filter(|revision| !revision.starts_with(['-', '^'])) else { return };
+    let kept = match revision.strip_prefix("HEAD") {
+        Some(steps) if !repo.visited.is_empty() => repo.branch(site).map(|branch| format!("{branch}{steps}")),
+        _ => Some(revision.to_owned()),
+    };
+    repo.kept.extend(kept);
+}
+
+/// Judges the ref `name` letting go of its commits. `what` completes "this ...".
+pub fn release(judge: &mut Judge<'_>, site: &Site, checkout: &Checkout, name: &str, what: &str) {
+    let repo = judge.repos.of(site);
+    repo.released.push(name.to_owned());
+    // A stash keeps its base commit alive, but only by accident.
+    let gone = repo.released.iter().map(String::as_str).chain(["refs/stash", "refs/remotes/*/HEAD"]);
+    let excluded: Vec<String> = gone.map(|name| format!("--exclude={name}")).collect();
+    let mut revisions = vec![name, "--not"];
+    revisions.extend(
+        excluded.iter().map(String::as_str).chain(["--glob=refs/*"]).chain(repo.kept.iter().map(String::as_str)),
+    );
+    let loss = Loss::Ref { work_tree: checkout.repo.work_tree.clone(), name: name.to_owned() };
+    let Some(commits) = commits(checkout, &revisions) else {
+        judge.lose(loss);
+        return judge
+            .object(&DROP_COMMITS, format!("{what}, and git could not say whether its commits exist elsewhere"));
+    };
+    if commits.is_empty() {
+        judge.also_change(loss);
+        return judge.note(|| format!("the commits of {name} exist elsewhere"));
+    }
+    judge.lose(loss);
+    if are_own(judge, site, checkout, name, &commits) {
+        judge.note(|| format!("{name} is the session's own"));
+    } else {
+        judge.object(&DROP_COMMITS, format!("{what}, the only ref to {}", describe(&commits)));
+    }
+}
+
+/// Whether the session made the ref and these commits. Those that are packed may have been fetched for it.
+fn are_own(judge: &Judge<'_>, site: &Site, checkout: &Checkout, name: &str, commits: &[(String, String)]) -> bool {
+    let own = judge.appraiser.own_work();
+    let log = checkout.reflog_file(name);
+    let is_branch = name.starts_with("refs/heads/");
+    let is_own = |(id, _): &(String, String)| {
+        let object = checkout.loose_object(id);
+        own.gave_birth_to(&object) || is_branch && !object.exists()
+    };
+    let made_ref = !is_branch || log.metadata().is_ok_and(|file| own.made_file(&log, &file));
+    site.is_project(judge) && made_ref && commits.iter().all(is_own)
+}
+
+/// The id and subject of each commit that these revisions select.
+fn commits(checkout: &Checkout, revisions: &[&str]) -> Option<Vec<(String, String)>> {
+    let limit = format!("--max-count={MAX_COMMITS}");
+    let args = ["rev-list", "--pretty=oneline", "--ignore-missing", &limit];
+    let listing = Git::new(&checkout.repo).text(args.iter().chain(revisions).chain(&["--"])).ok()?;
+    let split = |line: &str| {
+        line.split_once(' ').map_or((line.to_owned(), String::new()), |(id, subject)| (id.into(), subject.into()))
+    };
+    Some(listing.lines().map(split).collect())
+}
+
+fn describe(commits: &[(String, String)]) -> String {
+    format!(
+        "{} ({})",
+        counted(commits.len(), "commit"),
+        some_of(commits.iter().map(|(_, subject)| format!("\"{subject}\"")))
+    )
+}
+
+fn short(name: &str) -> String {
+    match (name.strip_prefix("refs/heads/"), name.strip_prefix("refs/tags/")) {
+        (Some(branch), _) => format!("the branch {branch}"),
+        (_, Some(tag)) => format!("the tag {tag}"),
+        _ => name.to_owned(),
+    }
+}

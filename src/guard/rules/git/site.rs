@@ -1,0 +1,172 @@
+//! Which repository a run of git means, and whether anything is at stake there.
+
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use crate::guard::Judge;
+use crate::guard::effects::git::{GitAction, GitTarget};
+use crate::guard::forecast::{Entry, Found};
+use crate::guard::target::Target;
+use crate::shell::{Invocation, Word};
+use crate::workspace::git_config::GitConfig;
+use crate::workspace::{Checkout, Repo, places};
+
+/// Where git runs.
+#[derive(Debug)]
+pub struct Site {
+    /// The directory after `-C`, as a word relative to the invocation's.
+    start: Word,
+    /// That directory, resolved, which pathspecs start from. Empty if it is not known.
+    pub dir: PathBuf,
+    /// The top of the work tree; `dir` if there is none.
+    pub root: PathBuf,
+    /// The repository, if it exists already.
+    pub checkout: Option<Rc<Checkout>>,
+    pub stake: Stake,
+    overrides: Vec<(String, String)>,
+}
+
+/// What could be lost at a site.
+#[derive(Debug)]
+pub enum Stake {
+    /// There is no repository, or it is disposable or made by the line.
+    Nothing,
+    /// Whatever `checkout` holds.
+    Visible,
+    /// Something on this other host.
+    Remote(String),
+    /// Something in this place, which is not known or not there now.
+    Unknown(String),
+}
+
+impl Site {
+    pub fn find(judge: &Judge<'_>, invocation: &Invocation, target: &GitTarget, action: &GitAction) -> Self {
+        let start = target.dirs.iter().fold(Word::from("."), |dir, next| join(&dir, next));
+        let (dir, root) = Default::default();
+        let mut site =
+            Self { start, dir, root, checkout: None, stake: Stake::Nothing, overrides: target.config.clone() };
+        // Files are at stake in the work tree, and refs in the git folder, and the two can be named apart.
+        let is_about_files = matches!(action, GitAction::Discard(_) | GitAction::Clean(_) | GitAction::Checkout { .. });
+        let named = if is_about_files { &target.work_tree } else { &target.git_dir };
+        let place = named.as_ref().map_or_else(|| site.start.clone(), |named| site.word(named));
+        match judge.target(invocation, &place, true) {
+            Target::Local(dir) => site.settle(judge, dir, is_about_files),
+            Target::Remote(dir) if !places::is_disposable_by_name(&dir) => {
+                site.stake =
+                    Stake::Remote(invocation.remote.as_ref().map(|it| it.name.to_string()).unwrap_or_default());
+            }
+            Target::Unknown if !places::is_temp(place.as_str().as_ref()) => {
+                site.stake = Stake::Unknown("a directory that is not known".to_owned());
+            }
+            _ => {}
+        }
+        // A work tree that is named apart has no index of its own to compare with.
+        if is_about_files && named.is_some() && site.checkout.as_ref().is_none_or(|it| it.repo.work_tree != site.dir) {
+            let is_harmless = judge.appraiser.is_disposable(&site.dir)
+                || matches!(judge.forecast.find(&site.dir), Found::Made { .. });
+            site.stake = if is_harmless { Stake::Nothing } else { Stake::Unknown(place.to_string()) };
+        }
+        site
+    }
+
+    fn settle(&mut self, judge: &Judge<'_>, dir: PathBuf, is_about_files: bool) {
+        let appraiser = &judge.appraiser;
+        let made = judge.repos.made.iter().rfind(|(root, _)| dir.starts_with(root));
+        let found = judge.forecast.find(&dir);
+        self.checkout = match (made, &found) {
+            (Some((_, shared)), _) => shared.clone(),
+            (None, Found::Absent | Found::Gone) => None,
+            (None, _) => bare(judge, &dir).or_else(|| appraiser.checkout(&dir)),
+        };
+        let on_disk = || self.checkout.as_ref().map(|it| &it.repo.work_tree);
+        self.root = made.map(|(root, _)| root).or_else(on_disk).unwrap_or(&dir).clone();
+        self.stake = match &self.checkout {
+            Some(_) if made.is_some() && is_about_files => Stake::Nothing,
+            Some(checkout) => {
+                let repo = &checkout.repo;
+                let holder =
+                    if is_about_files { &repo.work_tree } else { repo.common_dir.parent().unwrap_or(&repo.common_dir) };
+                let is_throwaway =
+                    appraiser.is_disposable(holder) || !is_about_files && appraiser.is_temp(&repo.common_dir);
+                if is_throwaway { Stake::Nothing } else { Stake::Visible }
+            }
+            None if found == Found::Absent
+                && appraiser.project_of(&dir).is_none()
+                && !appraiser.is_disposable(&dir) =>
+            {
+                Stake::Unknown(judge.show(&dir))
+            }
+            None => Stake::Nothing,
+        };
+        self.dir = dir;
+    }
+
+    /// A path that git is given, as a word relative to the invocation's directory.
+    pub fn word(&self, path: &Word) -> Word {
+        join(&self.start, path)
+    }
+
+    /// The settings in force: the files', then what the line has set, then `-c`.
+    pub fn config(&self, judge: &mut Judge<'_>) -> GitConfig {
+        let users = || GitConfig::read(judge.cx.dirs.home.as_deref(), None);
+        let mut config = self.checkout.as_ref().map_or_else(users, |checkout| checkout.config().clone());
+        for (key, value) in judge.repos.of(self).config.iter().chain(&self.overrides) {
+            config.set(key, value);
+        }
+        config
+    }
+
+    /// Whether the repository is the project's own, or one inside it that the session did not make.
+    pub fn is_project(&self, judge: &Judge<'_>) -> bool {
+        let appraiser = &judge.appraiser;
+        appraiser
+            .project_of(&self.root)
+            .is_some_and(|project| project == self.root || !appraiser.own_work().gave_birth_to(&self.root.join(".git")))
+            || judge.cx.workspace.root.starts_with(&self.root)
+    }
+
+    /// `git init` or `git clone`.
+    pub fn create(&self, judge: &mut Judge<'_>, invocation: &Invocation, folder: &Word, origin: Option<&Word>) {
+        let Some(root) = judge.locate(invocation, &self.word(folder)) else { return };
+        let git_dir = root.join(".git");
+        // Both leave a repository that is already there as it is.
+        if matches!(judge.forecast.find(&git_dir), Found::Real(_)) {
+            return;
+        }
+        judge.forecast.make_folder(&root);
+        judge.forecast.set(&git_dir, Entry::Made { folder: true });
+        let local = |url: &Word| judge.locate(invocation, &self.word(url)).filter(|_| !url.as_str().contains(':'));
+        let url =
+            origin.map(|url| local(url).map_or_else(|| url.as_str().to_owned(), |path| path.to_string_lossy().into()));
+        judge.repos.at(&root).config.extend(url.map(|url| ("remote.origin.url".to_owned(), url)));
+        judge.repos.made.push((root, None));
+    }
+
+    /// `git worktree add`, whose files are new but whose refs are this repository's.
+    pub fn add_worktree(&self, judge: &mut Judge<'_>, invocation: &Invocation, folder: &Word) {
+        let root = judge.locate(invocation, &self.word(folder));
+        if let Some(root) = root.filter(|root| !matches!(judge.forecast.find(&root.join(".git")), Found::Real(_))) {
+            judge.forecast.make_folder(&root);
+            judge.repos.made.push((root, self.checkout.clone()));
+        }
+    }
+}
+
+fn join(dir: &Word, path: &Word) -> Word {
+    let is_anchored = path.as_str().starts_with('/') || path.known().is_none() && path.prefix().is_empty();
+    if is_anchored || *dir == "." {
+        path.clone()
+    } else {
+        path.with_text(format!("{}/{}", dir.as_str(), path.as_str()))
+    }
+}
+
+/// The repository at `dir`, if it has no work tree.
+fn bare(judge: &Judge<'_>, dir: &Path) -> Option<Rc<Checkout>> {
+    let is_bare = dir != judge.cx.workspace.root
+        && !dir.ends_with(".git")
+        && dir.join("HEAD").is_file()
+        && dir.join("objects").is_dir();
+    let repo = || Repo { work_tree: dir.to_owned(), git_dir: dir.to_owned(), common_dir: dir.to_owned() };
+    is_bare.then(|| Rc::new(Checkout::new(repo(), judge.cx.workspace.home.clone())))
+}

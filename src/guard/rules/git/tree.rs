@@ -1,0 +1,255 @@
+//! Discarding uncommitted work.
+
+use std::path::{Path, PathBuf};
+
+use super::forecast::{Keeper, Saved};
+use super::pathspec::Pathspec;
+use super::site::Site;
+use super::{DISCARD_ALL, DISCARD_CHANGES, inspect, refs};
+use crate::guard::Judge;
+use crate::guard::effects::git::{Clean, Discard, Ignored};
+use crate::guard::forecast::{Entry, Found};
+use crate::guard::rules::files::describe;
+use crate::paths;
+use crate::shell::Word;
+use crate::undo::Loss;
+use crate::workspace::status::StatusEntry;
+use crate::workspace::{Checkout, Contents, Worth};
+
+/// Which kinds of uncommitted work a command takes.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Kinds {
+    pub unstaged: bool,
+    pub staged: bool,
+    pub untracked: bool,
+    pub ignored: bool,
+}
+
+/// The uncommitted work that a command takes.
+#[derive(Debug, Default)]
+pub struct Taken {
+    pub contents: Contents,
+    /// Every path that changes, disposable ones aside.
+    pub paths: Vec<PathBuf>,
+    /// Why git could not say, if it could not.
+    pub failure: Option<String>,
+}
+
+pub fn discard(judge: &mut Judge<'_>, site: &Site, discard: &Discard) {
+    let Some(checkout) = inspect(judge, site, "discards changes") else { return };
+    let spec = Pathspec::new(site, &discard.paths);
+    let is_tracked = |path: &Path| checkout.index().under(checkout.relative(path)).next().is_some();
+    let brings_files = discard.source.as_ref().is_some_and(|source| *source != "HEAD");
+    let kinds = Kinds { unstaged: true, staged: discard.staged, ..Kinds::default() };
+    let mut taken = Taken::default();
+    if spec.is_whole_tree || spec.has_wildcards() || spec.literals().any(is_tracked) {
+        taken = take(judge, checkout, kinds, |path| spec.selects(path));
+    }
+    // A file from another commit lands on an untracked one of the same name.
+    for path in spec.literals().filter(|path| brings_files && path.is_file() && !is_tracked(path)) {
+        taken.add(judge, path, None);
+    }
+    let work_tree = checkout.repo.work_tree.clone();
+    if discard.staged {
+        let paths = if spec.is_whole_tree {
+            Vec::new()
+        } else {
+            taken.paths.iter().cloned().chain(spec.literals().map(Into::into)).collect()
+        };
+        judge.also_change(Loss::Index { work_tree: work_tree.clone(), paths });
+    }
+    if brings_files && discard.paths.is_empty() {
+        let branch = judge.repos.of(site).branch(site).map(|branch| format!("refs/heads/{branch}"));
+        for name in branch.into_iter().chain(["HEAD".to_owned()]) {
+            // The commits that the branch leaves behind are a loss in themselves.
+            judge.lose(Loss::Ref { work_tree: work_tree.clone(), name });
+        }
+    } else if brings_files {
+        let tracked = checkout.index().under(Path::new("")).map(|(path, _)| work_tree.join(path));
+        tracked.filter(|path| spec.selects(path)).for_each(|path| judge.also_change(Loss::Path(path)));
+    }
+    conclude(judge, taken, spec.is_whole_tree && site.is_project(judge), "uncommitted changes");
+}
+
+pub fn clean(judge: &mut Judge<'_>, site: &Site, clean: &Clean) {
+    if !clean.forced && site.config(judge).flag("clean.requireForce") != Some(false) {
+        return;
+    }
+    let Some(checkout) = inspect(judge, site, "deletes untracked files") else { return };
+    let here = [Word::from(".")];
+    let spec = Pathspec::new(site, if clean.paths.is_empty() { &here } else { &clean.paths });
+    let is_excluded = |path: &Path| {
+        let fits = |name: &Path, glob: &Word| {
+            fast_glob::glob_match(format!("**/{}", glob.as_str().trim_matches('/')), &*name.to_string_lossy())
+        };
+        checkout.relative(path).ancestors().any(|name| clean.excluded.iter().any(|glob| fits(name, glob)))
+    };
+    let kinds = Kinds {
+        untracked: clean.ignored != Ignored::Only,
+        ignored: clean.ignored != Ignored::Kept,
+        ..Kinds::default()
+    };
+    let mut taken = take(judge, checkout, kinds, |path| spec.selects(path) && !is_excluded(path));
+    // Git lists an ignored folder as one entry, and a pathspec may point inside it.
+    let is_inside_ignored = |path: &&Path| {
+        let folder = path.parent().map(|folder| checkout.relative(folder));
+        kinds.ignored && checkout.status().is_ok_and(|status| folder.is_some_and(|folder| status.ignores(folder)))
+    };
+    for path in spec.literals().filter(is_inside_ignored) {
+        taken.add(judge, path, None);
+    }
+    conclude(judge, taken, spec.is_whole_tree && site.is_project(judge), "untracked files");
+}
+
+/// `git checkout NAME`. Git prefers a branch to a path of the same name.
+pub fn checkout(judge: &mut Judge<'_>, site: &Site, name: &Word, force: bool) {
+    let branch = format!("refs/heads/{}", name.as_str());
+    let is_new_branch = judge.repos.of(site).made.contains(&branch);
+    let spec = Pathspec::new(site, std::slice::from_ref(name));
+    let is_path = site.checkout.as_ref().is_some_and(|checkout| {
+        let is_tracked = |path: &Path| checkout.index().under(checkout.relative(path)).next().is_some();
+        let is_wild = name.known().is_some() && spec.has_wildcards();
+        !is_new_branch && !checkout.has_ref(&branch) && (is_wild || spec.literals().any(is_tracked))
+    });
+    if is_path {
+        return discard(judge, site, &Discard { paths: vec![name.clone()], staged: false, source: None });
+    }
+    if force {
+        discard(judge, site, &Discard { paths: Vec::new(), staged: true, source: Some(name.clone()) });
+    }
+    refs::switch(judge, site, name);
+}
+
+pub fn stage(judge: &mut Judge<'_>, site: &Site, paths: &[Word], untracked: bool) {
+    if paths.iter().all(|path| path.known().is_some()) {
+        let saved = Saved { paths: Pathspec::new(site, paths), untracked, ignored: false, keeper: Keeper::Index };
+        judge.repos.of(site).saved.push(saved);
+    }
+}
+
+/// Whether the line has put this file's content into git; into more than the index, if `beyond_index`.
+pub fn has_saved(judge: &Judge<'_>, path: &Path, beyond_index: bool) -> bool {
+    let holds = |saved: &Saved| {
+        let Some(checkout) = path.parent().and_then(|dir| judge.appraiser.checkout(dir)) else { return false };
+        let name = checkout.relative(path);
+        let is_taken_untracked = || saved.untracked && checkout.status().is_ok_and(|status| !status.ignores(name));
+        saved.ignored || checkout.index().get(name).is_some() || is_taken_untracked()
+    };
+    let lasting = |saved: &&Saved| !beyond_index || saved.keeper != Keeper::Index;
+    judge
+        .repos
+        .around(path)
+        .is_some_and(|repo| repo.saved.iter().filter(lasting).any(|saved| saved.paths.selects(path) && holds(saved)))
+}
+
+pub fn remove_worktree(judge: &mut Judge<'_>, site: &Site, path: &Word, force: bool) {
+    let Some(checkout) = site.checkout.as_ref() else { return };
+    let Some(name) = path.known() else {
+        if force && !judge.in_script() && checkout.repo.worktrees().len() > 1 {
+            judge.object(&DISCARD_CHANGES, "deletes a worktree that is not known, with any work in it");
+        }
+        return;
+    };
+    // Git also accepts the last components of a worktree's path.
+    let full = paths::resolve(&site.dir.join(name));
+    let roots = checkout.repo.worktrees();
+    let root = roots.iter().find(|root| **root == full).or_else(|| roots.iter().find(|root| root.ends_with(name)));
+    let Some(doomed) =
+        root.filter(|root| !judge.appraiser.is_disposable(root)).and_then(|root| judge.appraiser.checkout(root))
+    else {
+        return;
+    };
+    let kinds = Kinds { unstaged: force, staged: force, untracked: force, ignored: true };
+    let mut taken = take(judge, &doomed, kinds, |_| true);
+    taken.paths = vec![doomed.repo.work_tree.clone(), doomed.repo.git_dir.clone()];
+    judge.forecast.set(&doomed.repo.work_tree, Entry::Gone);
+    conclude(judge, taken, false, "the work in a worktree");
+}
+
+pub fn discard_submodules(judge: &mut Judge<'_>, site: &Site, paths: &[Word], untracked: bool) {
+    let Some(checkout) = inspect(judge, site, "discards changes to submodules") else { return };
+    let spec = Pathspec::new(site, paths);
+    let submodules = checkout.index().under(Path::new("")).filter(|(_, entry)| entry.is_submodule());
+    for root in submodules.map(|(path, _)| site.root.join(path)).filter(|root| spec.selects(root)) {
+        if let Some(inner) = judge.appraiser.checkout(&root).filter(|inner| inner.repo.work_tree == root) {
+            let taken =
+                take(judge, &inner, Kinds { unstaged: true, staged: true, untracked, ignored: untracked }, |_| true);
+            conclude(judge, taken, false, "the work in a submodule");
+        }
+    }
+}
+
+/// The work of these kinds among the selected paths.
+pub fn take(judge: &Judge<'_>, checkout: &Checkout, kinds: Kinds, selects: impl Fn(&Path) -> bool) -> Taken {
+    let mut taken = Taken::default();
+    let status = match checkout.status() {
+        Ok(status) => status,
+        Err(failure) => return Taken { failure: Some(failure.to_owned()), ..taken },
+    };
+    let is_taken = |entry: &&StatusEntry| match () {
+        () if entry.is_untracked() => kinds.untracked,
+        () if entry.is_ignored() => kinds.ignored,
+        () => kinds.unstaged,
+    };
+    for entry in status.entries.iter().filter(is_taken) {
+        let path = checkout.repo.work_tree.join(&entry.path);
+        if !selects(&path) {
+            continue;
+        }
+        let is_own = |file: std::fs::Metadata| {
+            let (own, root) = (judge.appraiser.own_work(), &checkout.repo.work_tree);
+            let is_made = own.made_changes(&path, &file, root) || entry.is_added() && own.made_file(&path, &file);
+            judge.appraiser.project_of(&path).is_some() && is_made && !own.has_held_users_changes(&path, root)
+        };
+        let worth = match () {
+            // Both sides of a conflict are in git, and starting its resolution again is routine.
+            () if entry.is_conflict() => Some(Worth::Own),
+            () if kinds.staged && entry.has_staged_content() => {
+                Some(if path.symlink_metadata().is_ok_and(is_own) { Worth::Own } else { Worth::Changed })
+            }
+            () if entry.is_tracked() && (!entry.has_unstaged_content() || path.is_dir()) => Some(Worth::Restorable),
+            () => None,
+        };
+        let is_saved = has_saved(judge, &path, kinds.staged);
+        taken.add(judge, &path, if is_saved { Some(Worth::Own) } else { worth });
+    }
+    taken
+}
+
+impl Taken {
+    /// Adds a file or folder, working out its worth unless it is given.
+    fn add(&mut self, judge: &Judge<'_>, path: &Path, worth: Option<Worth>) {
+        let is_there = matches!(judge.forecast.find(path), Found::Real(origin) if origin == path);
+        match (worth, path.symlink_metadata()) {
+            (Some(worth), _) => self.contents.add(path, worth),
+            _ if !is_there || judge.appraiser.is_disposable(path) => return,
+            (None, Ok(file)) if file.is_dir() => self.contents.absorb(judge.appraiser.contents(path, |_| false)),
+            (None, Ok(file)) => self.contents.add(path, judge.appraiser.worth(path, &file)),
+            (None, Err(_)) => return,
+        }
+        self.paths.push(path.to_owned());
+    }
+}
+
+/// Records the losses, and objects if any is the user's or if `is_wholesale`.
+fn conclude(judge: &mut Judge<'_>, taken: Taken, is_wholesale: bool, subject: &str) {
+    let Taken { contents, paths, failure } = taken;
+    let is_loss = contents.is_irreplaceable() || contents.own > 0;
+    for path in paths {
+        if is_loss { judge.lose(Loss::Path(path)) } else { judge.also_change(Loss::Path(path)) }
+    }
+    let rule = if is_wholesale { &DISCARD_ALL } else { &DISCARD_CHANGES };
+    let scope = if is_wholesale { "all " } else { "" };
+    if contents.is_irreplaceable() {
+        judge.object(rule, format!("discards {scope}{subject}: {}", describe(judge, &contents)));
+    } else if let Some(failure) = failure {
+        judge.object(rule, format!("discards {scope}{subject}, and what that would lose is not known: {failure}"));
+    } else if is_wholesale && !judge.in_script() {
+        judge.object(
+            rule,
+            format!("discards all {subject}, whoever made them; none of the user's are there at the moment"),
+        );
+    } else {
+        judge.note(|| "none of the user's work is there".to_owned());
+    }
+}

@@ -1,0 +1,92 @@
+//! The machine around the project: disks, permissions and scheduled jobs.
+
+use crate::engine::Verdict;
+use crate::guard::forecast::Found;
+use crate::guard::target::Target;
+use crate::guard::{Judge, Rule, Step, Syntax, Touched};
+use crate::shell::{Invocation, Word};
+use crate::workspace::{Protected, places};
+
+pub static RULES: &[&Rule] = &[&DEVICE, &PERMISSIONS, &CRONTAB];
+
+pub static DEVICE: Rule = Rule {
+    id: "system.erase-device",
+    default: Verdict::Deny,
+    summary: "Formatting, partitioning or wiping a disk or a volume.",
+    advice: "Work on an image file instead, or ask the user to do this.",
+    stops: &["mkfs.ext4 /dev/sdb1", "wipefs -a /dev/nvme0n1", "zfs destroy -r tank/data"],
+    passes: &["mkfs.ext4 /tmp/disk.img", "fdisk -l /dev/sda", "wipefs /dev/sda"],
+};
+
+pub static PERMISSIONS: Rule = Rule {
+    id: "system.permissions",
+    default: Verdict::Ask,
+    summary: "Changing modes or owners recursively outside the project, or those of `/etc` and the system's top folders.",
+    advice: "The old modes and owners cannot be got back. Change only the files that need it, or ask the user.",
+    stops: &["chmod -R 777 ~", "sudo chown -R nobody /usr", "chmod 666 /etc/shadow"],
+    passes: &["chmod -R u+w src", "chmod 600 ~/.ssh/id_rsa", "chmod -R 755 /tmp/site"],
+};
+
+pub static CRONTAB: Rule = Rule {
+    id: "system.crontab",
+    default: Verdict::Ask,
+    summary: "Removing or replacing the user's crontab.",
+    advice: "To add a job and keep the others: `(crontab -l; echo 'LINE') | crontab -`.",
+    stops: &["crontab -r", "echo '0 3 * * * backup' | crontab -"],
+    passes: &["crontab -l", "(crontab -l; echo '0 3 * * * backup') | crontab -"],
+};
+
+const CRONTAB_FLAGS: Syntax = Syntax::gnu("-u= -l -r -e -n -T -V");
+
+pub(super) fn permissions(judge: &mut Judge<'_>, step: &Step<'_>, word: &Word, recursive: bool) {
+    let parent = step.invocation.parent.and_then(|parent| step.walk.invocations.get(parent));
+    let recursive = recursive || parent.is_some_and(|parent| parent.program == "find");
+    let is_vital =
+        |path: &std::path::Path| places::is_system(path) && (path.starts_with("/etc") || path.iter().count() <= 2);
+    let target = match judge.target(step.invocation, word, true) {
+        Target::Local(path) => {
+            judge.touch(&path, Touched::Permissions, None);
+            let appraiser = &judge.appraiser;
+            let is_at_stake = if recursive {
+                let is_new = matches!(judge.forecast.find(&path), Found::Made { .. } | Found::Copy(_));
+                appraiser.project_of(&path).is_none() && !is_new && !appraiser.is_disposable(&path)
+            } else {
+                is_vital(&path) && matches!(appraiser.protection(&path), Some(Protected::System | Protected::Root))
+            };
+            is_at_stake.then(|| judge.show(&path))
+        }
+        Target::Remote(path) => (recursive && is_vital(&path)).then(|| word.to_string()),
+        Target::Unknown => {
+            let may_be_anywhere =
+                word.known().is_none() && !judge.in_script() && !places::is_disposable_by_name(word.as_str().as_ref());
+            let starts_inside = judge
+                .locate(step.invocation, &word.prefix().into())
+                .is_some_and(|path| judge.appraiser.project_of(&path).is_some());
+            (recursive && may_be_anywhere && !starts_inside).then(|| word.to_string())
+        }
+        Target::Nowhere => None,
+    };
+    if let Some(target) = target {
+        let depth = if recursive { " and all that is in it" } else { "" };
+        judge.object(&PERMISSIONS, format!("changes the permissions of {target}{depth}, outside the project"));
+    }
+}
+
+pub(super) fn observe(judge: &mut Judge<'_>, step: &Step<'_>) {
+    let invocation = step.invocation;
+    if invocation.program != "crontab" || invocation.remote.as_ref().is_some_and(|remote| remote.fresh) {
+        return;
+    }
+    let args = CRONTAB_FLAGS.parse(invocation.args());
+    let lists = |earlier: &Invocation| earlier.program == "crontab" && CRONTAB_FLAGS.parse(earlier.args()).has("-l");
+    // A new table that is made from the old one, through a pipe or a file, keeps its jobs.
+    let keeps_jobs = || match invocation.stdin.text() {
+        Some(table) => step.walk.origins(table).into_iter().any(lists),
+        None => step.walk.invocations[..step.index].iter().any(lists),
+    };
+    if args.has("-r") {
+        judge.object(&CRONTAB, "removes every scheduled job");
+    } else if !args.wants_help() && !args.has_any(&["-l", "-e", "-n", "-T", "-V"]) && !keeps_jobs() {
+        judge.object(&CRONTAB, "replaces every scheduled job");
+    }
+}

@@ -1,0 +1,15 @@
+//! The `[guard]` section of the settings.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+/// What the guard protects, and what it lets go.
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct GuardSettings {
+    /// Globs of branches to protect, besides `main`, `master` and the remote's default branch.
+    pub protected_branches: Vec<String>,
+    /// Globs of paths that may be deleted or overwritten freely. One without a slash matches a name anywhere in the
+    /// project; any other starts at the project's root, at `~/` or at `/`.
+    pub disposable: Vec<String>,
+}

@@ -1,0 +1,80 @@
+//! From a word to the place that it names.
+
+use std::path::{Path, PathBuf};
+
+use super::Judge;
+use crate::paths;
+use crate::shell::{Invocation, Word};
+use crate::workspace::places;
+
+/// A pattern that fits more paths than this is judged by the first of them.
+const MAX_MATCHES: usize = 5_000;
+
+/// Where a word points.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Target {
+    /// On this machine; absolute and resolved.
+    Local(PathBuf),
+    /// On another host or in a container, as far as it is known.
+    Remote(PathBuf),
+    /// Part of the word, or the directory that it starts from, is not known.
+    Unknown,
+    /// Where nothing is kept: a stream such as `/dev/null`, or a container that is made for this command.
+    Nowhere,
+}
+
+impl Judge<'_> {
+    /// Where `word` points. A link in last place is followed if `follow`, or if the word ends in a slash.
+    pub(super) fn target(&self, invocation: &Invocation, word: &Word, follow: bool) -> Target {
+        let text = word.as_str();
+        let written = invocation.dir.as_deref().unwrap_or(Path::new("")).join(text);
+        if text.is_empty() || follow && places::is_stream(&written) {
+            return Target::Nowhere;
+        }
+        let written = match &invocation.remote {
+            None => written,
+            Some(remote) => {
+                let there = paths::normalize(&written);
+                let mount_below =
+                    || remote.mounts.iter().find(|(mount, _)| there.has_root() && mount.starts_with(&there));
+                match remote.local_path(&there).or_else(|| Some(mount_below()?.1.clone())) {
+                    Some(here) => here,
+                    None if remote.fresh => return Target::Nowhere,
+                    None => return Target::Remote(there),
+                }
+            }
+        };
+        if word.known().is_none() || !written.has_root() {
+            return Target::Unknown;
+        }
+        let follow = follow || text.ends_with('/') || text.ends_with("/.") || text == ".";
+        let path = if follow { paths::resolve(&written) } else { paths::resolve_parent(&written) };
+        if follow && places::is_stream(&path) {
+            Target::Nowhere
+        } else {
+            Target::Local(self.forecast.through_links(path, follow))
+        }
+    }
+
+    /// The paths that would fit an absolute glob.
+    pub(super) fn matches(&self, glob: &Path) -> Vec<PathBuf> {
+        let mut found = vec![PathBuf::new()];
+        for part in glob {
+            let pattern = part.to_string_lossy();
+            if !pattern.contains(['*', '?', '[']) {
+                found.iter_mut().for_each(|path| path.push(part));
+                continue;
+            }
+            let fits = |name: &str| {
+                (pattern.starts_with('.') || !name.starts_with('.')) && fast_glob::glob_match(&*pattern, name)
+            };
+            let children = |dir: &PathBuf| {
+                let names = self.forecast.names_in(dir).into_iter().filter(|name| fits(&name.to_string_lossy()));
+                names.map(|name| dir.join(name)).collect::<Vec<_>>()
+            };
+            found = found.iter().flat_map(children).take(MAX_MATCHES).collect();
+        }
+        found.retain(|path| !self.forecast.find(path).is_nothing());
+        found
+    }
+}
