@@ -135,29 +135,9 @@ pub fn submodule(call: &GitCall<'_>) -> Actions {
     let untracked = match args.operand(0) {
         "deinit" if args.has("-f") => true,
         "update" if args.has("-f") => false,
-        "foreach" => return foreach(call),
         _ => return None,
     };
     Some(vec![GitAction::DiscardSubmodules { paths, untracked }])
-}
-
-/// `git submodule foreach COMMAND`, where the command is a discard.
-fn foreach(call: &GitCall<'_>) -> Actions {
-    let command = call.words.iter().skip_while(|word| **word != "foreach").skip(1);
-    let line: Vec<&str> = command.map(Word::as_str).skip_while(|word| word.starts_with('-')).collect();
-    let discards = |simple: &crate::shell::Simple| {
-        let words: Vec<Word> = simple.args().iter().map(|token| token.text.as_str().into()).collect();
-        let (subcommand, words) =
-            words.split_first().filter(|(first, _)| simple.program() == Some("git") && **first != "submodule")?;
-        let inner = GitCall { target: super::GitTarget::default(), subcommand: subcommand.as_str(), words };
-        inner.actions().into_iter().find_map(|action| match action {
-            GitAction::Discard(_) => Some(false),
-            GitAction::Clean(clean) => clean.forced.then_some(true),
-            _ => None,
-        })
-    };
-    let untracked = crate::shell::outline(&line.join(" ")).commands.iter().filter_map(discards).max()?;
-    Some(vec![GitAction::DiscardSubmodules { paths: Vec::new(), untracked }])
 }
 
 pub fn add(call: &GitCall<'_>) -> Actions {
