@@ -4,4 +4,6 @@
 mod common;
 
 mod cases;
+mod own_work;
 mod project;
+mod state;
