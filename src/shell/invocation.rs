@@ -57,6 +57,10 @@ pub struct Invocation {
     pub remote: Option<Arc<Remote>>,
     /// The script file or recipe that it comes from, as `deploy.sh` or `npm run clean`.
     pub script: Option<Arc<str>>,
+    /// Whether it runs whenever nothing fails: false after `||` and under `if`, `case` and `while`.
+    pub certain: bool,
+    /// The files among its words and its input that the line wrote earlier, each with its content.
+    pub written: Vec<(Word, Word)>,
     /// The bytes of the line that lead to it.
     pub span: Range<usize>,
 }
@@ -70,6 +74,11 @@ impl Invocation {
     /// The value that the line gives to a variable in this program's environment.
     pub fn variable(&self, name: &str) -> Option<&Word> {
         self.env.iter().rev().find(|(key, _)| key == name).map(|(_, value)| value)
+    }
+
+    /// The content of the file that `word` names, if the line wrote it earlier.
+    pub fn content_of(&self, word: &Word) -> Option<&Word> {
+        self.written.iter().find(|(name, _)| name.as_str() == word.as_str()).map(|(_, content)| content)
     }
 }
 
@@ -168,6 +177,7 @@ impl Walk {
                     && let Some(invocation) = self.invocations.get(*index)
                 {
                     pending.extend(invocation.words.iter().chain(invocation.stdin.text()));
+                    pending.extend(invocation.written.iter().map(|(_, content)| content));
                     found.push(invocation);
                 }
             }

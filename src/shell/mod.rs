@@ -11,14 +11,18 @@ mod escapes;
 mod host;
 mod invocation;
 mod outline;
+mod paths;
 mod problem;
 mod quote;
 mod syntax;
+mod walk;
 mod word;
 
 pub use host::{FileKind, GitQuery, Host};
 pub use invocation::{Access, Gap, Input, Invocation, Output, Redirect, Remote, Walk};
 pub use outline::{Join, Nesting, Outline, Redirection, Simple, Token, outline};
+pub use paths::resolve;
 pub use problem::{Limit, MAX_BYTES, MAX_NESTING, Problem};
 pub use quote::quote;
+pub use walk::walk;
 pub use word::{Source, Word};

@@ -89,7 +89,31 @@ impl Word {
     pub fn with_text(&self, text: impl Into<String>) -> Self {
         let text = text.into();
         let pattern = (self.is_glob() && text.contains(['*', '?', '['])).then(|| text.clone());
-        Self { text, pattern, sources: self.sources.clone() }
+        Self { text, pattern, sources: self.sources.iter().take(MAX_SOURCES).cloned().collect() }
+    }
+
+    /// Whether nothing at all is known of the text.
+    pub(super) fn is_hole(&self) -> bool {
+        !self.text.is_empty() && self.text.trim_matches(HOLES).is_empty()
+    }
+
+    /// One word that stands for any of `words`: their common start and end around an unknown stretch.
+    pub(super) fn any_of(words: &[Self]) -> Self {
+        let Some((first, others)) = words.split_first() else { return Self::unknown() };
+        let mut any = first.clone();
+        others.iter().for_each(|word| any.add_sources(&word.sources));
+        if others.iter().all(|word| word.text == first.text) {
+            return any;
+        }
+        let same = |(a, b): (char, char)| (a == b).then(|| a.len_utf8());
+        let start = |word: &Self| first.prefix().chars().zip(word.text.chars()).map_while(same).sum();
+        let start: usize = others.iter().map(start).min().unwrap_or_default();
+        let tail = first.text[start..].rsplit(HOLES).next().unwrap_or_default();
+        let end = |word: &Self| tail.chars().rev().zip(word.text[start..].chars().rev()).map_while(same).sum();
+        let end: usize = others.iter().map(end).min().unwrap_or_default();
+        let may_be_empty = words.iter().any(|word| word.text.trim_matches(UNSET).is_empty());
+        let hole = if may_be_empty { UNSET } else { UNKNOWN };
+        Self { text: format!("{}{hole}{}", &first.text[..start], &tail[tail.len() - end..]), pattern: None, ..any }
     }
 
     pub(super) fn append(&mut self, other: &Self) {
@@ -98,7 +122,7 @@ impl Word {
     }
 
     pub(super) fn add_sources(&mut self, sources: &[Source]) {
-        for source in sources {
+        for source in sources.iter().take(MAX_SOURCES) {
             if self.sources.len() < MAX_SOURCES && !self.sources.contains(source) {
                 self.sources.push(source.clone());
             }

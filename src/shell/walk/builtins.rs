@@ -1,0 +1,266 @@
+//! The builtins that change the shell: its directory, variables, options and course.
+
+use std::rc::Rc;
+
+use super::Walker;
+use super::files::Place;
+use super::options::Options;
+use super::output::{Effort, print};
+use super::state::{Jump, ShellOptions, State, States, Status};
+use super::variables::{Variable, dir_word};
+use crate::shell::syntax::is_name;
+use crate::shell::word::HOLES;
+use crate::shell::{FileKind, Invocation, Source, Word};
+
+/// Builtins whose `NAME=value` arguments are assignments.
+pub(super) const DECLARATIONS: &[&str] = &["declare", "typeset", "local", "export", "readonly"];
+
+impl Walker<'_> {
+    /// Applies the invocation to `state`, if it is a builtin that matters.
+    pub(super) fn builtin(&mut self, call: &Invocation, mut state: State) -> States {
+        let args = call.args();
+        let number = args.first().and_then(|arg| arg.text.parse::<usize>().ok());
+        match call.words.first().map_or("", Word::as_str) {
+            "cd" | "chdir" | "pushd" | "popd" => return self.change_directory(call, state),
+            "test" | "[" => return self.test(call, state),
+            "read" => return vec![self.read(call, state)],
+            "exit" | "return" => {
+                state.status = number.map(|status| status == 0).into();
+                // Outside a function or a sourced file, `return` is an error and the line goes on.
+                let can_return = !state.scopes.is_empty() || state.variables.get("BASH_SOURCE").is_some();
+                state.jump = if call.program == "exit" { Some(Jump::Exit) } else { can_return.then_some(Jump::Return) };
+                return vec![state];
+            }
+            "break" => state.jump = Some(Jump::Break(number.unwrap_or(1).max(1))),
+            "continue" => state.jump = Some(Jump::Continue(number.unwrap_or(1).max(1))),
+            "shift" if !state.arguments().iter().any(Word::is_hole) => {
+                let rest = state.arguments().get(number.unwrap_or(1)..).unwrap_or(state.arguments()).to_vec();
+                state.set_arguments(&rest);
+            }
+            "set" => {
+                let rest = apply_flags(args, &mut state.options);
+                if !rest.is_empty() || args.last().is_some_and(|last| last == "--") {
+                    state.set_arguments(rest);
+                }
+            }
+            "shopt" => {
+                let options = Options::leading(args, "");
+                for name in options.operands.iter().filter(|_| options.has("-s -u")) {
+                    state.options.set(name.as_str(), options.has("-s"));
+                }
+            }
+            "unset" => unset(args, &mut state),
+            "alias" => {
+                for (name, value) in args.iter().filter_map(split_assignment) {
+                    Rc::make_mut(&mut state.definitions).aliases.insert(name, value);
+                }
+            }
+            "trap" => {
+                if let [code, _, ..] = &Options::leading(args, "").operands[..]
+                    && code != "-"
+                    && !state.definitions.traps.contains(code)
+                {
+                    Rc::make_mut(&mut state.definitions).traps.push(code.clone());
+                }
+            }
+            "mapfile" | "readarray" => self.map_file(call, &mut state),
+            "printf" => {
+                if let [flag, name, rest @ ..] = args
+                    && flag == "-v"
+                {
+                    let value = print::printf(rest, &self.budget).unwrap_or_else(Word::unknown);
+                    self.set_scalar(name.as_str(), value, &mut state);
+                }
+            }
+            "getopts" => {
+                for name in args.iter().skip(1).take(1).map(Word::as_str).chain(["OPTARG", "OPTIND"]) {
+                    self.set_scalar(name, Word::unknown(), &mut state);
+                }
+                return vec![state];
+            }
+            "let" => {
+                args.iter().for_each(|arg| _ = self.evaluate(&arg.text, &mut state));
+                return vec![state];
+            }
+            "echo" => {}
+            name if DECLARATIONS.contains(&name) => self.declare(name, args, &mut state),
+            _ => return vec![state],
+        }
+        vec![state.with_status(Status::Success)]
+    }
+
+    /// A change to a folder that is known to be there succeeds. Any other may fail, and the line
+    /// then goes on where it was.
+    fn change_directory(&mut self, call: &Invocation, state: State) -> States {
+        let options = Options::leading(call.args(), "");
+        let place = Place::of(call);
+        let mut moved = state.clone();
+        let operand = options.operands.first();
+        let rotates = options.has("-n") || operand.is_some_and(|operand| operand.text.starts_with('+'));
+        let target = match (call.program.as_str(), operand) {
+            ("pushd" | "popd", _) if rotates => Word::unknown(),
+            ("popd", _) | ("pushd", None) => match moved.dirs.pop() {
+                Some(dir) => dir_word(dir.as_deref()),
+                None => return vec![state.with_status(Status::Failure)],
+            },
+            (_, None) => self.value("HOME", &state).unwrap_or_else(Word::unknown),
+            (_, Some(operand)) if operand == "-" => self.value("OLDPWD", &state).unwrap_or_else(Word::unknown),
+            (_, Some(operand)) => operand.clone(),
+        };
+        if call.program == "pushd" {
+            moved.dirs.push(state.dir.clone());
+        }
+        moved.dir = place.directory(&target).map(Rc::from);
+        moved.variables.insert("OLDPWD", Variable::scalar(dir_word(state.dir.as_deref())));
+        moved.variables.replace("PWD", None);
+        let exists = match &moved.dir {
+            Some(dir) => place.remote || (self.kind(dir) == Some(FileKind::Dir) && !self.files.is_removed(dir)),
+            None => false,
+        };
+        let mut ends = vec![moved.with_status(Status::Success)];
+        if !exists {
+            ends.push(state.clone().with_status(Status::Failure));
+        }
+        // `cd "$UNSET"` succeeds and stays put.
+        if target.if_unset().is_some_and(|empty| empty == "") {
+            ends.push(state.with_status(Status::Success));
+        }
+        ends
+    }
+
+    fn declare(&mut self, builtin: &str, args: &[Word], state: &mut State) {
+        let options = Options::leading(args, "");
+        if options.has("-f -F -p") {
+            return;
+        }
+        let local = builtin == "local" || (matches!(builtin, "declare" | "typeset") && !options.has("-g"));
+        for operand in &options.operands {
+            let (name, value) = split_assignment(operand).map_or((operand.text.clone(), None), |(n, v)| (n, Some(v)));
+            let (name, append) = name.strip_suffix('+').map_or((name.as_str(), false), |name| (name, true));
+            if !is_name(name) {
+                continue;
+            }
+            if let Some(scope) = state.scopes.last_mut().filter(|scope| local && scope.iter().all(|(n, _)| n != name)) {
+                scope.push((name.to_owned(), state.variables.replace(name, Some(Rc::default()))));
+            }
+            if let Some(value) = value {
+                // A reference, an integer or a change of case does not hold the text it was given.
+                let changed = builtin != "export" && options.has("-n -i -l -u");
+                self.assign_item(name, None, append, if changed { Word::unknown() } else { value }, state);
+            }
+            if (builtin == "export" || options.has("-x"))
+                && let Some(variable) = state.variables.get(name)
+            {
+                state.variables.insert(name, Variable { exported: !options.has("-n"), ..Variable::clone(variable) });
+            }
+        }
+    }
+
+    /// What is left of the invocation's input, with the invocation itself as a source.
+    fn unread_input(&mut self, call: &Invocation, options: &Options, state: &State) -> Option<Word> {
+        let input = self.input(&call.stdin, Place::of(call), Effort::FULL).filter(|_| !options.has("-u -n -N"))?;
+        let mut rest = input.with_text(input.text.get(state.read_at..)?);
+        rest.add_sources(&[Source::Output(self.invocations.len() - 1)]);
+        Some(rest)
+    }
+
+    fn read(&mut self, call: &Invocation, mut state: State) -> State {
+        let options = Options::leading(call.args(), "-a -d -i -n -N -p -t -u");
+        let mut record = Word { sources: vec![Source::Output(self.invocations.len() - 1)], ..Word::unknown() };
+        state.status = Status::Either;
+        if let Some(rest) = self.unread_input(call, &options, &state) {
+            let line = rest.text.split_inclusive(delimiter(&options)).next().unwrap_or_default();
+            let complete = line.strip_suffix(delimiter(&options));
+            state.read_at += line.len();
+            state.status = Some(complete.is_some() || line.contains(HOLES)).into();
+            record = rest.with_text(complete.unwrap_or(line));
+        }
+        if let Some(array) = options.value("-a") {
+            let fields = self.split_record(&record, usize::MAX, &state);
+            self.set(array.as_str(), Variable::array(fields), &mut state);
+        } else if options.operands.is_empty() {
+            self.set_scalar("REPLY", record, &mut state);
+        } else {
+            let mut fields = self.split_record(&record, options.operands.len(), &state).into_iter();
+            let absent =
+                if record.known().is_some() { Word::default() } else { record.with_text(Word::unknown().text) };
+            for name in &options.operands {
+                self.set_scalar(name.as_str(), fields.next().unwrap_or_else(|| absent.clone()), &mut state);
+            }
+        }
+        state
+    }
+
+    /// Splits `record` at `$IFS` into at most `most` fields, of which the last takes the rest.
+    fn split_record(&mut self, record: &Word, most: usize, state: &State) -> Vec<Word> {
+        let separators = self.separators(state);
+        let is_blank = |c: char| c.is_ascii_whitespace() && separators.contains(c);
+        let mut rest = record.text.trim_matches(is_blank);
+        let mut fields = Vec::new();
+        while !rest.is_empty() && self.budget.spend(super::budget::WORD) {
+            let end = rest.find(|c| separators.contains(c)).filter(|_| fields.len() + 1 < most).unwrap_or(rest.len());
+            fields.push(record.with_text(&rest[..end]));
+            rest = rest[end..].trim_start_matches(is_blank);
+            rest = rest.strip_prefix(|c| separators.contains(c)).unwrap_or(rest).trim_start_matches(is_blank);
+        }
+        fields
+    }
+
+    fn map_file(&mut self, call: &Invocation, state: &mut State) {
+        let options = Options::leading(call.args(), "-d -n -O -s -u -C -c");
+        let text = self.unread_input(call, &options, state).unwrap_or_else(Word::unknown);
+        let lines = text.text.split_terminator(delimiter(&options));
+        let lines: Vec<_> =
+            lines.take_while(|_| self.budget.spend(super::budget::WORD)).map(|line| text.with_text(line)).collect();
+        self.set(options.operands.first().map_or("MAPFILE", Word::as_str), Variable::array(lines), state);
+    }
+}
+
+fn delimiter(options: &Options) -> char {
+    options.value("-d").map_or('\n', |delimiter| delimiter.text.chars().next().unwrap_or('\0'))
+}
+
+fn unset(args: &[Word], state: &mut State) {
+    let options = Options::leading(args, "");
+    for name in options.operands.iter().map(Word::as_str) {
+        let is_variable = !options.has("-f") && state.variables.get(name).is_some();
+        if !is_variable && state.definitions.functions.contains_key(name) {
+            Rc::make_mut(&mut state.definitions).functions.remove(name);
+        } else if name == "IFS" {
+            state.variables.replace(name, None);
+        } else if !options.has("-f") {
+            state.variables.insert(name, Variable::default());
+        }
+    }
+}
+
+/// Applies the `-e` and `+o name` flags of `set` or a shell, and returns the words after them.
+pub(super) fn apply_flags<'a>(mut args: &'a [Word], options: &mut ShellOptions) -> &'a [Word] {
+    while let Some((flag, rest)) = args.split_first().filter(|(flag, _)| flag.text.starts_with(['-', '+'])) {
+        args = rest;
+        let on = flag.text.starts_with('-');
+        match flag.as_str() {
+            "-" | "--" => break,
+            "--rcfile" | "--init-file" => args = args.get(1..).unwrap_or_default(),
+            long if long.starts_with("--") => {}
+            letters => {
+                for letter in letters[1..].split_inclusive(|_| true) {
+                    match args.split_first().filter(|_| matches!(letter, "o" | "O")) {
+                        Some((name, rest)) => {
+                            options.set(name.as_str(), on);
+                            args = rest;
+                        }
+                        None => options.set(letter, on),
+                    }
+                }
+            }
+        }
+    }
+    args
+}
+
+/// The two sides of `name=value`.
+pub(super) fn split_assignment(word: &Word) -> Option<(String, Word)> {
+    let (name, value) = word.text.split_once('=')?;
+    Some((name.to_owned(), word.with_text(value)))
+}

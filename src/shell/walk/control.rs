@@ -1,0 +1,260 @@
+//! Lists, pipelines, subshells, conditionals and function calls.
+
+use std::rc::Rc;
+
+use super::budget::COMMAND;
+use super::state::{Function, Jump, State, States, Status, settle, split, writers};
+use super::{Frame, Walker};
+use crate::shell::syntax::tree::{self, Arm, Chain, Command, Gate, Kind, List, Pipeline};
+use crate::shell::{Limit, MAX_NESTING, Output, Problem, Word};
+
+impl Walker<'_> {
+    pub(super) fn list(&mut self, list: &[Chain], mut states: States, frame: &Frame) -> States {
+        for chain in list {
+            if chain.background {
+                let frame = Frame { background: true, ..frame.clone() };
+                states = self.each(states, |walker, state| {
+                    let ends = walker.subshell(state, &frame, |walker, state| walker.chain(chain, vec![state], &frame));
+                    ends.into_iter().map(|end| end.with_status(Status::Success)).collect()
+                });
+            } else {
+                states = self.chain(chain, states, frame);
+            }
+        }
+        states
+    }
+
+    /// Applies `step` to each state that is not skipping commands.
+    pub(super) fn each(&mut self, states: States, mut step: impl FnMut(&mut Self, State) -> States) -> States {
+        let mut ends = States::new();
+        for state in states {
+            if state.jump.is_none() && self.budget.spend(state.weight() + 1) {
+                ends.extend(step(self, state));
+            } else {
+                ends.push(state);
+            }
+        }
+        settle(ends)
+    }
+
+    fn chain(&mut self, chain: &Chain, mut states: States, frame: &Frame) -> States {
+        let mut inner = frame.clone();
+        for (index, pipeline) in chain.pipelines.iter().enumerate() {
+            let (entering, skipping) = match pipeline.gate {
+                Gate::Always => (states, States::new()),
+                Gate::OnSuccess => split(states, Status::Success),
+                Gate::OnFailure => split(states, Status::Failure),
+            };
+            inner.tested = frame.tested || pipeline.negated || index + 1 < chain.pipelines.len();
+            inner.certain = frame.certain && pipeline.gate != Gate::OnFailure;
+            states = self.each(entering, |walker, state| {
+                let mut ends = walker.pipeline(pipeline, state, &inner);
+                ends.iter_mut().filter(|end| end.jump.is_none()).for_each(|end| conclude(end, pipeline, &inner));
+                ends
+            });
+            states.extend(skipping);
+            states = settle(states);
+        }
+        states
+    }
+
+    fn pipeline(&mut self, pipeline: &Pipeline, state: State, frame: &Frame) -> States {
+        let Some((last, feeding)) = pipeline.commands.split_last() else { return vec![state] };
+        if feeding.is_empty() {
+            return self.command(last, state, frame);
+        }
+        let mut inner = Frame { stdout: Output::Pipe, ..frame.clone() };
+        let mut read_at = state.read_at;
+        for command in feeding {
+            let start = State { printed: Vec::new(), read_at, ..state.clone() };
+            let ends = self.subshell(start, &inner, |walker, state| walker.command(command, state, &inner));
+            inner.stdin = self.pipe_from(&writers(&ends));
+            read_at = 0;
+        }
+        inner.stdout = frame.stdout.clone();
+        let mut ends =
+            self.subshell(state, &inner, |walker, state| walker.command(last, State { read_at, ..state }, &inner));
+        ends.iter_mut().filter(|end| end.options.pipefail).for_each(|end| end.status = Status::Either);
+        ends
+    }
+
+    /// Runs `body` in a copy of the shell, then its traps. Only its status and output come back.
+    pub(super) fn subshell(
+        &mut self,
+        state: State,
+        frame: &Frame,
+        body: impl FnOnce(&mut Self, State) -> States,
+    ) -> States {
+        let mut inner = state.clone();
+        if !inner.definitions.traps.is_empty() {
+            Rc::make_mut(&mut inner.definitions).traps.clear();
+        }
+        let mut ends = States::new();
+        for end in body(self, inner) {
+            for trap in &end.definitions.traps {
+                let frame = Frame { foreign: true, hole_sources: trap.sources.clone(), ..frame.deeper().uncertain() };
+                self.code(&trap.text, State { jump: None, ..end.clone() }, &frame);
+            }
+            ends.push(State { status: end.status, printed: end.printed, ..state.clone() });
+        }
+        settle(ends)
+    }
+
+    fn command(&mut self, command: &Command, state: State, frame: &Frame) -> States {
+        if !self.budget.spend(COMMAND) {
+            return vec![state];
+        }
+        let mut frame = frame.clone();
+        if !frame.foreign {
+            frame.span = command.span.clone();
+        }
+        if let Kind::Simple { assignments, words } = &command.kind {
+            return self.simple(assignments, words, &command.redirects, state, &frame);
+        }
+        self.redirected(&command.redirects, state, &frame, |walker, files, state, frame| {
+            walker.open_only(files, &state, frame);
+            walker.compound(&command.kind, state, &frame.deeper())
+        })
+    }
+
+    fn compound(&mut self, kind: &Kind, mut state: State, frame: &Frame) -> States {
+        match kind {
+            Kind::Simple { assignments, words } => self.simple(assignments, words, &[], state, frame),
+            Kind::Group(list) => self.list(list, vec![state], frame),
+            Kind::Subshell(list) => self.subshell(state, frame, |walker, state| walker.list(list, vec![state], frame)),
+            Kind::If { branches, otherwise } => self.conditional(branches, otherwise, state, frame),
+            Kind::While { until, condition, body } => self.while_loop(*until, condition, body, state, frame),
+            Kind::For { name, words, body } => self.for_loop(name, words.as_deref(), body, state, frame),
+            Kind::Case { subject, arms } => self.case(subject, arms, state, frame),
+            Kind::Test(words) => self.extended_test(words, state, frame),
+            Kind::Arithmetic(parts) => {
+                let value = self.arithmetic(parts, &mut state, frame);
+                vec![state.with_status(value.map(|value| value != 0).into())]
+            }
+            Kind::Function { name, body } => {
+                let function = Function { body: Rc::clone(body), script: frame.script.clone() };
+                Rc::make_mut(&mut state.definitions).functions.insert(name.clone(), function);
+                vec![state.with_status(Status::Success)]
+            }
+        }
+    }
+
+    fn conditional(&mut self, branches: &[(List, List)], otherwise: &List, state: State, frame: &Frame) -> States {
+        let (mut undecided, mut ends) = (vec![state], States::new());
+        let branch = frame.uncertain();
+        for (index, (condition, body)) in branches.iter().enumerate() {
+            let tested = if index == 0 { frame.tested() } else { branch.tested() };
+            let (taken, others) = split(self.list(condition, undecided, &tested), Status::Success);
+            ends.extend(self.list(body, taken, &branch));
+            undecided = others;
+        }
+        undecided.iter_mut().filter(|state| state.jump.is_none()).for_each(|state| state.status = Status::Success);
+        ends.extend(self.list(otherwise, undecided, &branch));
+        settle(ends)
+    }
+
+    fn case(&mut self, subject: &tree::Word, arms: &[Arm], mut state: State, frame: &Frame) -> States {
+        let subject = self.text(&subject.parts, &mut state, frame);
+        state.status = Status::Success;
+        let branch = frame.uncertain();
+        let (mut ends, mut falling) = (States::new(), States::new());
+        let mut decided = false;
+        for arm in arms {
+            let mut entering = std::mem::take(&mut falling);
+            if !decided {
+                let matches: Vec<_> =
+                    arm.patterns.iter().map(|pattern| self.matches(&subject, pattern, &mut state, frame)).collect();
+                if matches.iter().any(|&matched| matched != Some(false)) {
+                    entering.push(state.clone());
+                }
+                decided = matches.contains(&Some(true)) && !arm.falls_through;
+            }
+            let after = self.list(&arm.body, entering, &branch);
+            if arm.falls_through {
+                falling.clone_from(&after);
+            }
+            ends.extend(after);
+            ends = settle(ends);
+        }
+        if !decided {
+            ends.push(state);
+        }
+        settle(ends)
+    }
+
+    pub(super) fn call(&mut self, name: &str, args: &[Word], mut state: State, frame: &Frame) -> States {
+        let Some(function) = state.definitions.functions.get(name).cloned() else { return vec![state] };
+        let key = format!("function {name}");
+        // One level of recursion is followed, since a function may pick its work by its arguments.
+        if self.active.iter().filter(|active| **active == key).count() > 1 {
+            if frame.background {
+                // A function that forks itself has no end.
+                self.note(Problem::Limit(Limit::Work), frame);
+            }
+            return vec![state.with_status(Status::Either)];
+        }
+        let script = function.script.clone().or_else(|| frame.script.clone());
+        let inner = Frame { script, foreign: true, background: false, ..frame.clone() };
+        let parameters = Rc::clone(&state.parameters);
+        state.set_arguments(args);
+        state.scopes.push(Vec::new());
+        let mut ends =
+            self.enter(key, 0, state, (frame, &inner), |walker, state| walker.command(&function.body, state, &inner));
+        for end in &mut ends {
+            end.parameters = Rc::clone(&parameters);
+            end.jump = end.jump.filter(|&jump| jump == Jump::Exit);
+            for (name, hidden) in end.scopes.pop().into_iter().flatten().rev() {
+                end.variables.replace(&name, hidden);
+            }
+        }
+        ends
+    }
+
+    /// Runs `body`, which is the code called `key`, within the nesting limit. On the way from the
+    /// line into a script of `length` bytes, it also gets a budget of its own.
+    pub(super) fn enter(
+        &mut self,
+        key: String,
+        length: usize,
+        state: State,
+        (outer, inner): (&Frame, &Frame),
+        body: impl FnOnce(&mut Self, State) -> States,
+    ) -> States {
+        if inner.depth > MAX_NESTING {
+            self.note(Problem::Limit(Limit::Nesting), inner);
+            return vec![state.with_status(Status::Either)];
+        }
+        let before = (outer.script.is_none() && inner.script.is_some()).then(|| state.clone());
+        let set_aside = before.as_ref().map_or(0, |_| self.budget.set_aside(length));
+        self.active.push(key);
+        let mut ends = body(self, state);
+        self.active.pop();
+        if let Some(before) = before.filter(|_| self.budget.is_spent()) {
+            self.note(Problem::Limit(Limit::Work), inner);
+            ends = vec![before.with_status(Status::Either)];
+        }
+        self.budget.give_back(set_aside);
+        ends
+    }
+}
+
+/// Applies `!` and `set -e` to the status of a pipeline that has just run.
+fn conclude(state: &mut State, pipeline: &Pipeline, frame: &Frame) {
+    if pipeline.negated {
+        state.status = state.status.negated();
+    }
+    // A group fails by way of a command inside it, which has either been here or been tested.
+    let exempt = matches!(
+        &pipeline.commands[..],
+        [Command {
+            kind: Kind::Group(_) | Kind::If { .. } | Kind::While { .. } | Kind::For { .. } | Kind::Case { .. },
+            ..
+        }]
+    );
+    if state.options.errexit && !frame.tested && !exempt {
+        match state.status {
+            Status::Failure => state.jump = Some(Jump::Exit),
+            _ => state.status = Status::Success,
+        }
+    }
+}

@@ -1,0 +1,263 @@
+//! The file system as the line leaves it: what the host shows, under what the line has made.
+//!
+//! There is one such view for all states. It only ever adds files, so a command that may not
+//! have run cannot hide one.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::sync::Arc;
+
+use super::Walker;
+use super::budget::WORD;
+use super::options::Options;
+use super::output::Effort;
+use super::state::State;
+use crate::shell::paths::basename;
+use crate::shell::{Access, FileKind, Invocation, Output, Remote, Source, Word, resolve};
+
+/// No file system takes a longer path.
+const MAX_PATH: usize = 4096;
+
+const CURL_VALUED: &str = "-o --output -H --header -d --data -X --request -u --user -A -e -F -m -w -x -b -c -T";
+
+/// Where relative names are read from.
+#[derive(Clone, Copy)]
+pub(super) struct Place<'a> {
+    pub dir: Option<&'a Path>,
+    pub remote: bool,
+}
+
+impl<'a> Place<'a> {
+    pub(super) fn new(dir: Option<&'a Path>, remote: &Option<Arc<Remote>>) -> Self {
+        Self { dir, remote: remote.is_some() }
+    }
+
+    pub(super) fn of(invocation: &'a Invocation) -> Self {
+        Self::new(invocation.dir.as_deref(), &invocation.remote)
+    }
+
+    /// The local file that `word` names, if that is known.
+    pub(super) fn locate(self, word: &Word) -> Option<PathBuf> {
+        self.directory(word).filter(|_| !self.remote && !word.text.is_empty())
+    }
+
+    /// The directory that `word` names, here or on the other host.
+    pub(super) fn directory(self, word: &Word) -> Option<PathBuf> {
+        let length = word.text.len() + self.dir.map_or(0, |dir| dir.as_os_str().len());
+        let remote_home = self.remote && word.text.starts_with('~');
+        if length > MAX_PATH || remote_home { None } else { resolve(self.dir, word.known()?) }
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Files {
+    made: BTreeMap<PathBuf, Made>,
+    removed: BTreeSet<PathBuf>,
+}
+
+#[derive(Clone)]
+enum Made {
+    Dir,
+    /// What the file at `base` holds on disk, followed by what `writers` print.
+    File {
+        base: Option<PathBuf>,
+        writers: Vec<usize>,
+    },
+}
+
+impl Files {
+    /// Whether the line may have removed `path`, and has not made it again.
+    pub(super) fn is_removed(&self, path: &Path) -> bool {
+        !self.made.contains_key(path) && path.ancestors().any(|ancestor| self.removed.contains(ancestor))
+    }
+
+    pub(super) fn make_dir(&mut self, path: &Path) {
+        for dir in path.ancestors().take(32) {
+            self.made.insert(dir.to_owned(), Made::Dir);
+        }
+    }
+
+    pub(super) fn make_file(&mut self, path: PathBuf, writers: Vec<usize>) {
+        self.made.insert(path, Made::File { base: None, writers });
+    }
+
+    fn append(&mut self, path: PathBuf, writer: Option<usize>) {
+        let base = Some(path.clone());
+        if let Made::File { writers, .. } = self.made.entry(path).or_insert(Made::File { base, writers: Vec::new() }) {
+            writers.extend(writer);
+        }
+    }
+
+    fn remove(&mut self, path: PathBuf) {
+        let inside: Vec<_> = self.below(&path).map(|(made, _)| made.clone()).collect();
+        for made in inside.iter().filter(|made| matches!(self.made.get(*made), Some(Made::Dir))).collect::<Vec<_>>() {
+            self.made.remove(made);
+        }
+        self.removed.insert(path);
+    }
+
+    /// `path` and all that was made inside it.
+    fn below<'a>(&'a self, path: &'a Path) -> impl Iterator<Item = (&'a PathBuf, &'a Made)> {
+        self.made.range(path.to_owned()..).take_while(move |(made, _)| made.starts_with(path))
+    }
+}
+
+impl Made {
+    fn kind(&self) -> FileKind {
+        if matches!(self, Self::Dir) { FileKind::Dir } else { FileKind::File }
+    }
+}
+
+impl Walker<'_> {
+    pub(super) fn kind(&mut self, path: &Path) -> Option<FileKind> {
+        self.budget.spend(10 * WORD);
+        self.host.kind(path).or_else(|| self.files.made.get(path).map(Made::kind))
+    }
+
+    /// The entries of a folder, sorted.
+    pub(super) fn entries(&mut self, dir: &Path) -> Option<Vec<(String, FileKind)>> {
+        let listed = self.host.list(dir);
+        let mut entries = listed.or_else(|| matches!(self.files.made.get(dir), Some(Made::Dir)).then(Vec::new))?;
+        for (path, made) in self.files.below(dir).take_while(|_| self.budget.spend(WORD)) {
+            if let Some(name) = path.file_name().filter(|_| path.parent() == Some(dir)) {
+                entries.push((name.to_string_lossy().into_owned(), made.kind()));
+            }
+        }
+        entries.sort_by(|a, b| a.0.cmp(&b.0));
+        entries.dedup_by(|a, b| a.0 == b.0);
+        self.budget.spend(WORD * (10 + entries.len()));
+        Some(entries)
+    }
+
+    /// What the file that `word` names holds. A file that the line did not write needs `Effort::FULL`.
+    pub(super) fn contents(&mut self, word: &Word, place: Place<'_>, effort: Effort) -> Option<Word> {
+        let path = place.locate(word)?;
+        let (base, writers) = match self.files.made.get(&path) {
+            Some(Made::Dir) => return None,
+            Some(Made::File { base, writers }) => (base.clone(), writers.clone()),
+            None => (Some(path), Vec::new()),
+        };
+        let mut content = match base {
+            None => Word::default(),
+            Some(base) => match effort.reads_disk().then(|| self.host.read(&base)).flatten() {
+                Some(text) => text.into(),
+                None if writers.is_empty() => return None,
+                None if effort.reads_disk() && self.host.kind(&base).is_none() => Word::default(),
+                None => format!("{}\n", Word::unknown().text).into(),
+            },
+        };
+        self.budget.spend(10 * WORD + content.text.len());
+        content.append(&self.printed_by(&writers, effort));
+        Some(content)
+    }
+
+    /// The content of the file that `word` names, if the line wrote it.
+    pub(super) fn written(&mut self, word: &Word, place: Place<'_>) -> Option<Word> {
+        if self.files.made.is_empty() { None } else { self.contents(word, place, Effort::CHEAP) }
+    }
+
+    pub(super) fn open_for_writing(&mut self, target: &Word, access: Access, place: Place<'_>) {
+        match place.locate(target).filter(|path| !path.starts_with("/dev")) {
+            Some(path) if access == Access::Append => self.files.append(path, None),
+            Some(path) => self.files.make_file(path, Vec::new()),
+            None => {}
+        }
+    }
+
+    /// Adds the invocation at `index` to the writers of wherever its output goes.
+    pub(super) fn record_output(&mut self, index: usize, state: &mut State) {
+        let invocation = Rc::clone(&self.invocations[index]);
+        match &invocation.stdout {
+            Output::Shown => {}
+            Output::Pipe | Output::Captured => state.printed.push(index),
+            Output::File(file) => {
+                let path = Place::of(&invocation).locate(file);
+                if let Some(path) = path.filter(|path| self.files.made.contains_key(path)) {
+                    self.files.append(path, Some(index));
+                }
+            }
+        }
+    }
+
+    /// Notes the files that the invocation at `index` makes or removes. Returns whether it is
+    /// sure to succeed, which a later `cd` may depend on.
+    pub(super) fn track_files(&mut self, index: usize) -> bool {
+        let call = Rc::clone(&self.invocations[index]);
+        let place = Place::of(&call);
+        let parse = |valued| Options::anywhere(call.args(), valued);
+        let paths = |words: &[Word]| words.iter().filter_map(|word| place.locate(word)).collect::<Vec<_>>();
+        match call.program.as_str() {
+            "mkdir" => {
+                let options = parse("-m --mode");
+                let dirs = paths(&options.operands);
+                let sure = options.has("-p --parents") || dirs.iter().all(|dir| self.is_free(dir));
+                dirs.iter().for_each(|dir| self.files.make_dir(dir));
+                return sure && dirs.len() == options.operands.len();
+            }
+            "rm" | "rmdir" => {
+                let options = parse("");
+                paths(&options.operands).into_iter().for_each(|path| self.files.remove(path));
+                return options.has("-f") && options.has("-r -R");
+            }
+            "touch" => paths(&parse("-d -r -t").operands).into_iter().for_each(|path| self.files.append(path, None)),
+            "tee" => {
+                let options = parse("");
+                for file in &options.operands {
+                    let access = if options.has("-a --append") { Access::Append } else { Access::Truncate };
+                    self.open_for_writing(file, access, place);
+                }
+                let files = paths(&options.operands).into_iter().filter(|path| !path.starts_with("/dev"));
+                files.for_each(|path| self.files.append(path, Some(index)));
+            }
+            "cp" | "mv" => {
+                if let Ok([from, to]) = <[PathBuf; 2]>::try_from(paths(&parse("-t -S").operands)) {
+                    if let Some(file @ Made::File { .. }) = self.files.made.get(&from).cloned() {
+                        let into = self.kind(&to) == Some(FileKind::Dir);
+                        self.files
+                            .made
+                            .insert(if into { to.join(from.file_name().unwrap_or_default()) } else { to }, file);
+                    }
+                    if call.program == "mv" {
+                        self.files.remove(from);
+                    }
+                }
+            }
+            "curl" | "wget" => {
+                paths(&downloads(&call)).into_iter().for_each(|path| self.files.make_file(path, vec![index]));
+            }
+            _ => {}
+        }
+        false
+    }
+
+    /// Whether a plain `mkdir` of `path` would work.
+    fn is_free(&mut self, path: &Path) -> bool {
+        (self.files.is_removed(path) || self.kind(path).is_none())
+            && path.parent().is_some_and(|parent| self.kind(parent) == Some(FileKind::Dir))
+    }
+
+    /// Makes the file that `<(...)` stands for, and returns its name.
+    pub(super) fn pipe_file(&mut self, writers: Vec<usize>) -> Word {
+        let name = format!("/dev/fd/{}", 63 + self.files.made.len());
+        let mut word = Word::from(name.as_str());
+        word.add_sources(&writers.iter().copied().map(Source::Output).collect::<Vec<_>>());
+        self.files.make_file(name.into(), writers);
+        word
+    }
+}
+
+/// The files that `curl` or `wget` saves.
+fn downloads(call: &Invocation) -> Vec<Word> {
+    let is_curl = call.program == "curl";
+    let (valued, named) =
+        if is_curl { (CURL_VALUED, "-o --output") } else { ("-O --output-document", "-O --output-document") };
+    let options = Options::anywhere(call.args(), valued);
+    let mut files: Vec<Word> = options.values(named).cloned().collect();
+    if if is_curl { options.has("-O --remote-name") } else { files.is_empty() } {
+        let urls = options.operands.iter().filter(|url| url.text.contains('/'));
+        files.extend(urls.map(|url| basename(url.text.split('?').next().unwrap_or_default()).into()));
+    }
+    files.retain(|file| file != "-" && !file.text.starts_with("/dev/"));
+    files
+}

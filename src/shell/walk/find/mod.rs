@@ -1,0 +1,157 @@
+//! `find`: which files it would print, delete or run a command on.
+//!
+//! A test that needs more than a name and a type is taken to go either way. Where the search
+//! cannot be finished, one partly unknown path stands for the files that were not seen.
+
+mod expression;
+
+use std::collections::VecDeque;
+use std::path::PathBuf;
+
+use super::Walker;
+use super::budget::WORD;
+use super::children::Child;
+use super::files::Place;
+use super::options::is_in;
+use super::wrappers::each::{abridged, replaced};
+use crate::shell::paths::child;
+use crate::shell::word::UNKNOWN;
+use crate::shell::{FileKind, Invocation, Word};
+use expression::{Action, Candidate, Search};
+
+/// How many names one search may look at. Opening a folder counts as [`FOLDER_COST`] of them.
+const MAX_ENTRIES: usize = 6000;
+const FOLDER_COST: usize = 10;
+
+/// Whether this is a `find` that prints names beside whatever it runs.
+pub(super) fn also_prints(call: &Invocation) -> bool {
+    call.program == "find" && has_any(call, "-print -print0 -printf -ls")
+}
+
+fn has_any(call: &Invocation, words: &str) -> bool {
+    call.args().iter().any(|arg| is_in(arg.as_str(), words))
+}
+
+impl Walker<'_> {
+    pub(super) fn find_output(&mut self, call: &Invocation) -> Option<Word> {
+        let search = Search::parse(call.args(), &self.budget);
+        let mut text = String::new();
+        for (action, paths) in search.actions.iter().zip(self.search(&search, call)) {
+            if let Action::Print(end) = action {
+                for path in paths {
+                    text.push_str(&path.text);
+                    text.push((*end)?);
+                }
+            }
+        }
+        Some(text.into())
+    }
+
+    pub(super) fn find_children(&mut self, call: &Invocation) -> Vec<Child> {
+        if !has_any(call, "-delete -exec -execdir -ok -okdir") {
+            return Vec::new();
+        }
+        let search = Search::parse(call.args(), &self.budget);
+        let mut children = Vec::new();
+        for (action, mut paths) in search.actions.iter().zip(self.search(&search, call)) {
+            match action {
+                Action::Print(_) => {}
+                Action::Delete => {
+                    paths.retain(|path| path != ".");
+                    let words = [&["rm", "-d", "--"].map(Word::from)[..], &paths].concat();
+                    children.extend((!paths.is_empty()).then(|| Child::words(&words)));
+                }
+                Action::Run { words, batched } => {
+                    // The command matters even when nothing matches now, if it names other things too.
+                    if paths.is_empty() {
+                        paths.push(Word::default());
+                    }
+                    if *batched {
+                        children.push(Child::words(&[&words[..words.len() - 1], &paths].concat()));
+                    } else {
+                        let commands =
+                            abridged(paths).into_iter().map(|path| replaced(words, "{}", &path, &self.budget));
+                        children.extend(commands.map(|words| Child::words(&words)));
+                    }
+                }
+            }
+        }
+        children
+    }
+
+    /// For each of the search's actions, the paths that may reach it.
+    fn search(&mut self, search: &Search, call: &Invocation) -> Vec<Vec<Word>> {
+        let mut found = vec![Vec::new(); search.actions.len()];
+        let mut entries_left = MAX_ENTRIES;
+        for root in &search.roots {
+            let start = Place::of(call).locate(root).and_then(|path| Some((self.kind(&path)?, path)));
+            let complete = start.is_some_and(|(kind, path)| {
+                self.search_from((root.text.clone(), path, kind, 0), search, call, &mut entries_left, &mut found)
+            });
+            if !complete && self.budget.spend(WORD * call.words.len()) {
+                for (action, name) in search.visit(&Candidate { path: "", kind: None, empty: None }).actions {
+                    found[action].push(unseen(root, name.as_deref(), search.max_depth));
+                }
+            }
+        }
+        found
+    }
+
+    /// Searches breadth first, so that what is left unseen is deep. Returns whether it saw it all.
+    fn search_from(
+        &mut self,
+        root: (String, PathBuf, FileKind, usize),
+        search: &Search,
+        call: &Invocation,
+        entries_left: &mut usize,
+        found: &mut [Vec<Word>],
+    ) -> bool {
+        let tests_emptiness = has_any(call, "-empty");
+        let mut complete = true;
+        let mut pending = VecDeque::from([root]);
+        while let Some((name, path, kind, depth)) =
+            pending.pop_front().filter(|_| self.budget.spend(8 * call.words.len()))
+        {
+            let mut entries =
+                (tests_emptiness && kind == FileKind::Dir && *entries_left > 0).then(|| self.entries(&path)).flatten();
+            let empty = match kind {
+                FileKind::File if tests_emptiness => self.host.read(&path).map(|text| text.is_empty()),
+                _ => entries.as_ref().map(Vec::is_empty),
+            };
+            let mut pruned = false;
+            if depth >= search.min_depth {
+                let visit = search.visit(&Candidate { path: &name, kind: Some(kind), empty });
+                visit.actions.iter().for_each(|&(action, _)| found[action].push(name.as_str().into()));
+                pruned = visit.pruned;
+            }
+            if kind != FileKind::Dir || pruned || depth >= search.max_depth {
+                continue;
+            }
+            if *entries_left == 0 {
+                complete = false;
+                continue;
+            }
+            let entries = entries.take().or_else(|| self.entries(&path)).unwrap_or_default();
+            complete &= entries.len() <= MAX_ENTRIES;
+            *entries_left = entries_left.saturating_sub(entries.len() + FOLDER_COST);
+            let inside = entries.into_iter().take(MAX_ENTRIES);
+            pending.extend(inside.map(|(entry, kind)| (child(&name, &entry), path.join(&entry), kind, depth + 1)));
+        }
+        complete
+    }
+}
+
+/// A path that stands for any file under `root` whose name matches `pattern`.
+fn unseen(root: &Word, pattern: Option<&str>, max_depth: usize) -> Word {
+    if max_depth == 0 {
+        return root.clone();
+    }
+    let name = match pattern.filter(|pattern| !pattern.contains(['[', '\\'])) {
+        Some(pattern) if max_depth == 1 || pattern.starts_with('*') => {
+            pattern.replace(['*', '?'], &UNKNOWN.to_string())
+        }
+        Some(pattern) => format!("{UNKNOWN}/{}", pattern.replace(['*', '?'], &UNKNOWN.to_string())),
+        None => UNKNOWN.to_string(),
+    };
+    root.with_text(child(root.as_str(), &name))
+}

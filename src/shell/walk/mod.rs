@@ -1,0 +1,143 @@
+//! Follows a command line as bash would, without running any of it.
+//!
+//! The walk carries a small set of [`State`]s, one for each way things may have gone so far: a
+//! `cd` that worked and one that did not, each side of an `if`. A command is expanded once in
+//! each. Where the walk cannot tell it keeps both ways or leaves a stretch of text unknown, so it
+//! may report a command that will not run, and must not drop one that will.
+
+mod budget;
+mod builtins;
+mod children;
+mod conditions;
+mod control;
+mod expand;
+mod files;
+mod find;
+mod loops;
+mod options;
+mod output;
+mod pattern;
+mod recipes;
+mod redirects;
+mod simple;
+mod state;
+mod variables;
+mod wrappers;
+
+use std::collections::HashMap;
+use std::ops::Range;
+use std::path::Path;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use super::syntax::{self, tree::Script};
+use super::{Gap, Host, Input, Invocation, Limit, Output, Problem, Remote, Source, Walk, Word, resolve};
+use budget::Budget;
+use files::Files;
+use state::{State, States};
+
+/// Finds every program that `command` may run when it starts in `start_dir`.
+pub fn walk(command: &str, start_dir: &Path, host: &mut dyn Host) -> Walk {
+    let mut walker = Walker {
+        host,
+        budget: Budget::for_line(),
+        invocations: Vec::new(),
+        gaps: Vec::new(),
+        files: Files::default(),
+        outputs: HashMap::new(),
+        git_aliases: HashMap::new(),
+        active: Vec::new(),
+    };
+    let frame = Frame { certain: true, ..Frame::default() };
+    let start = State::new(start_dir.is_absolute().then(|| resolve(Some(start_dir), ".")).flatten());
+    walker.subshell(start, &frame, |walker, state| walker.code(command, state, &frame));
+    if walker.budget.is_spent() {
+        walker.note(Problem::Limit(Limit::Work), &frame);
+    }
+    Walk { invocations: walker.invocations.into_iter().map(Rc::unwrap_or_clone).collect(), gaps: walker.gaps }
+}
+
+struct Walker<'h> {
+    host: &'h mut dyn Host,
+    budget: Budget,
+    invocations: Vec<Rc<Invocation>>,
+    gaps: Vec<Gap>,
+    files: Files,
+    /// What each invocation prints, once that has been asked.
+    outputs: HashMap<usize, Option<Word>>,
+    /// The aliases that `git config` sets in the line.
+    git_aliases: HashMap<String, Word>,
+    /// The functions, aliases and scripts that the walk is inside, so that it enters none twice.
+    active: Vec<String>,
+}
+
+/// What a command inherits from the code around it, and cannot change for that code.
+#[derive(Clone, Default)]
+struct Frame {
+    stdin: Input,
+    stdout: Output,
+    parent: Option<usize>,
+    remote: Option<Arc<Remote>>,
+    script: Option<Arc<str>>,
+    span: Range<usize>,
+    /// Whether the code is not the line's own text, so that its spans mean nothing there.
+    foreign: bool,
+    /// Where the unknown stretches in the code's own text came from.
+    hole_sources: Vec<Source>,
+    depth: usize,
+    /// Whether a failure is tested for, and so does not trigger `set -e`.
+    tested: bool,
+    certain: bool,
+    /// Whether an `&` lies between here and the start of the enclosing function.
+    background: bool,
+}
+
+impl Frame {
+    fn uncertain(&self) -> Self {
+        Self { certain: false, ..self.clone() }
+    }
+
+    fn tested(&self) -> Self {
+        Self { tested: true, ..self.clone() }
+    }
+
+    fn deeper(&self) -> Self {
+        Self { depth: self.depth + 1, ..self.clone() }
+    }
+}
+
+impl Walker<'_> {
+    /// Parses `text` and walks it in the shell that `state` describes.
+    fn code(&mut self, text: &str, state: State, frame: &Frame) -> States {
+        if !self.budget.spend(text.len()) {
+            return vec![state];
+        }
+        self.script(&syntax::parse(text, frame.depth), state, frame)
+    }
+
+    fn script(&mut self, script: &Script, state: State, frame: &Frame) -> States {
+        if let Some(problem) = &script.problem {
+            self.note(problem.clone(), frame);
+        }
+        self.list(&script.list, vec![state], frame)
+    }
+
+    fn note(&mut self, problem: Problem, frame: &Frame) {
+        let gap = Gap { problem, script: frame.script.clone() };
+        if self.gaps.last() != Some(&gap) {
+            self.gaps.push(gap);
+        }
+    }
+
+    /// Records an invocation and returns its index. States that differ in nothing it can see
+    /// give the same invocation in a row, which is recorded once.
+    fn emit(&mut self, invocation: Invocation) -> usize {
+        let repeat = self.invocations.last().is_some_and(|last| **last == invocation);
+        // A loop may really print the same thing twice, and each `mktemp` is a new one.
+        if !repeat || invocation.stdout != Output::Shown {
+            self.host.observe(&invocation);
+            self.invocations.push(Rc::new(invocation));
+        }
+        self.invocations.len() - 1
+    }
+}

@@ -1,0 +1,184 @@
+//! Filters that stand between a list of names and whatever acts on it.
+//!
+//! A line with an unknown stretch may match anything, so it gets through every selection.
+
+use regex::bytes::{Regex, RegexBuilder};
+
+use super::{Effort, terminated};
+use crate::shell::escapes::{self, Dialect};
+use crate::shell::paths::child;
+use crate::shell::walk::Walker;
+use crate::shell::walk::budget::COMMAND;
+use crate::shell::walk::files::Place;
+use crate::shell::walk::options::Options;
+use crate::shell::word::{HOLES, UNKNOWN};
+use crate::shell::{FileKind, Invocation, Word};
+
+const GREP_VALUED: &str = "-e --regexp -f -m -A -B -C --include --exclude --exclude-dir";
+/// Longer input is no list of names, and its filtered form is unknown.
+const MAX_INPUT: usize = 256 << 10;
+
+impl Walker<'_> {
+    pub(super) fn filter_output(&mut self, call: &Invocation, effort: Effort) -> Option<Word> {
+        let program = call.program.as_str();
+        let mut options = Options::anywhere(
+            call.args(),
+            match program {
+                "grep" | "egrep" | "fgrep" => GREP_VALUED,
+                "head" | "tail" => "-n --lines",
+                "sort" => "-k -t",
+                "cut" => "-d -f -c",
+                "awk" => "-F",
+                "sed" => "-e",
+                "uniq" | "tac" | "tr" | "rev" => "",
+                _ => return None,
+            },
+        );
+        // The operands that are not files: a pattern, a script or sets of characters.
+        let own = match program {
+            "tr" => options.operands.len(),
+            "grep" | "egrep" | "fgrep" | "awk" | "sed" => usize::from(!options.has("-e --regexp")),
+            _ => 0,
+        };
+        let files = options.operands.split_off(own.min(options.operands.len()));
+        if program.ends_with("grep") && options.has("-l -L --files-with-matches") {
+            return self.searched_files(&files, &options, Place::of(call));
+        }
+        let input = self.concatenated(&files, call, effort).filter(|input| input.text.len() <= MAX_INPUT)?;
+        if input.text.trim_end().trim_matches(HOLES).is_empty() {
+            return Some(input);
+        }
+        self.budget.spend(8 * input.text.len());
+        let end = if options.has("-z --null-data --zero-terminated") { '\0' } else { '\n' };
+        let mut lines: Vec<String> = input.text.split_terminator(end).map(str::to_owned).collect();
+        match program {
+            "tr" => return Some(input.with_text(translate(&input.text, &options)?)),
+            "sort" if options.only("-r -u -n -V -f -z -k -t") => lines.sort(),
+            "uniq" if options.only("-z") => lines.dedup(),
+            "tac" => lines.reverse(),
+            "rev" => lines.iter_mut().for_each(|line| *line = line.chars().rev().collect()),
+            // Which lines are kept depends on an order that is not modelled, such as that of `ls -t`.
+            "head" | "tail" if !options.has("-c --bytes") => {
+                lines = vec![Word::any_of(&lines.into_iter().map(Word::from).collect::<Vec<_>>()).text];
+            }
+            "cut" => lines = lines.iter().map(|line| cut(line, &options)).collect::<Option<_>>()?,
+            "awk" => lines = lines.iter().map(|line| awk_field(line, &options)).collect::<Option<_>>()?,
+            "sed" => self.substitute_lines(&mut lines, &options)?,
+            "grep" | "egrep" | "fgrep" if files.len() < 2 => self.select_lines(&mut lines, program, &options)?,
+            _ => return None,
+        }
+        Some(input.with_text(terminated(lines, end)))
+    }
+
+    /// What `grep -l` may print: any of the files it is given, and anything under the folders.
+    fn searched_files(&mut self, files: &[Word], options: &Options, place: Place<'_>) -> Option<Word> {
+        let mut name = |file: &Word| match place.locate(file).and_then(|path| self.kind(&path)) {
+            Some(FileKind::File) => file.text.clone(),
+            _ => child(file.as_str(), &UNKNOWN.to_string()),
+        };
+        let end = if options.has("-Z --null") { '\0' } else { '\n' };
+        (!files.is_empty()).then(|| terminated(files.iter().map(&mut name), end).into())
+    }
+
+    fn select_lines(&mut self, lines: &mut Vec<String>, program: &str, options: &Options) -> Option<()> {
+        options.only("-e --regexp -v --invert-match -i -x -w -E -F -z --color").then_some(())?;
+        let (fixed, extended) = (program == "fgrep" || options.has("-F"), program == "egrep" || options.has("-E"));
+        let translated = |pattern: &Word| {
+            pattern.known().map(|text| if fixed { regex::escape(text) } else { regex_syntax(text, extended) })
+        };
+        let patterns: Vec<_> =
+            options.operands.iter().chain(options.values("-e --regexp")).map(translated).collect::<Option<_>>()?;
+        let (open, close) = match (options.has("-x"), options.has("-w")) {
+            (true, _) => ("^", "$"),
+            (_, true) => (r"\b", r"\b"),
+            _ => ("", ""),
+        };
+        let regex = self.compile(&format!("{open}(?:{}){close}", patterns.join("|")), options.has("-i"))?;
+        lines
+            .retain(|line| line.contains(HOLES) || regex.is_match(line.as_bytes()) != options.has("-v --invert-match"));
+        Some(())
+    }
+
+    /// One `s/pattern/text/` with no references in its text.
+    fn substitute_lines(&mut self, lines: &mut [String], options: &Options) -> Option<()> {
+        let scripts: Vec<_> = options.operands.iter().chain(options.values("-e")).collect();
+        let [script] = scripts[..] else { return None };
+        let body = script.known()?.strip_prefix('s').filter(|_| options.only("-e -E -r"))?;
+        let [_, pattern, text, flags @ ("" | "g")] = body.split(body.chars().next()?).collect::<Vec<_>>()[..] else {
+            return None;
+        };
+        (!text.contains(['&', '\\']) && !pattern.ends_with('\\')).then_some(())?;
+        let regex = self.compile(&regex_syntax(pattern, options.has("-E -r")), false)?;
+        for line in lines {
+            self.budget.spend((line.len() + 1) * text.len()).then_some(())?;
+            let edited =
+                regex.replacen(line.as_bytes(), usize::from(flags.is_empty()), regex::bytes::NoExpand(text.as_bytes()));
+            *line = String::from_utf8(edited.into_owned()).ok().filter(|_| !line.contains(HOLES))?;
+        }
+        Some(())
+    }
+
+    fn compile(&self, pattern: &str, ignore_case: bool) -> Option<Regex> {
+        (pattern.len() <= 1024 && self.budget.spend(100 * COMMAND)).then_some(())?;
+        RegexBuilder::new(pattern).unicode(false).case_insensitive(ignore_case).size_limit(1 << 16).build().ok()
+    }
+}
+
+/// Rewrites a POSIX regular expression for the `regex` crate.
+fn regex_syntax(pattern: &str, extended: bool) -> String {
+    let mut rewritten = String::new();
+    let mut chars = pattern.chars();
+    while let Some(c) = chars.next() {
+        let (escaped, c) = if c == '\\' { (true, chars.next().unwrap_or(c)) } else { (false, c) };
+        // In a basic expression these are operators only after a backslash.
+        let swapped = !extended && "(){}|+?".contains(c);
+        if escaped != swapped || (c == '*' && matches!(rewritten.as_str(), "" | "^")) {
+            rewritten.push('\\');
+        }
+        rewritten.push(c);
+    }
+    rewritten
+}
+
+/// `tr` with plain lists of characters.
+fn translate(text: &str, options: &Options) -> Option<String> {
+    let set = |word: &Word| {
+        let set: Vec<char> = escapes::decode(word.known()?, Dialect::Printf).chars().collect();
+        (set.len() < 3 || (set.len() < 64 && !set.contains(&'-') && !set.contains(&'['))).then_some(set)
+    };
+    match &options.operands.iter().map(set).collect::<Option<Vec<_>>>()?[..] {
+        [dropped] if options.has("-d") && options.only("-d") => {
+            Some(text.chars().filter(|c| !dropped.contains(c)).collect())
+        }
+        [from, to] if options.only("") => {
+            let swap =
+                |c| from.iter().position(|&old| old == c).and_then(|at| to.get(at).or(to.last())).map_or(c, |&new| new);
+            Some(text.chars().map(swap).collect())
+        }
+        _ => None,
+    }
+}
+
+/// `cut -f N`, `cut -f N-` and the same with `-c`.
+fn cut(line: &str, options: &Options) -> Option<String> {
+    let list = options.value("-f -c").filter(|_| options.only("-d -f -c") && !line.contains(HOLES))?.as_str();
+    let skipped = list.trim_end_matches('-').parse::<usize>().ok()?.checked_sub(1)?;
+    let taken = if list.ends_with('-') { usize::MAX } else { 1 };
+    let delimiter = options.value("-d").map_or("\t", Word::as_str);
+    Some(match options.has("-c") {
+        true => line.chars().skip(skipped).take(taken).collect(),
+        false if !line.contains(delimiter) => line.to_owned(),
+        false => line.split(delimiter).skip(skipped).take(taken).collect::<Vec<_>>().join(delimiter),
+    })
+}
+
+/// `awk '{print $N}'`.
+fn awk_field(line: &str, options: &Options) -> Option<String> {
+    let script = options.operands.first().filter(|script| script.text.len() < 32)?.text.replace(' ', "");
+    let field =
+        script.strip_prefix("{print$")?.strip_suffix('}').filter(|_| options.only("") && !line.contains(HOLES))?;
+    let mut fields = line.split_whitespace();
+    let field =
+        if field == "NF" { fields.next_back() } else { fields.nth(field.parse::<usize>().ok()?.checked_sub(1)?) };
+    Some(field.unwrap_or_default().to_owned())
+}

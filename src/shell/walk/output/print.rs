@@ -1,0 +1,122 @@
+//! Programs whose output follows from their arguments: `echo`, `printf`, `seq` and `date`.
+
+use super::terminated;
+use crate::shell::escapes::{self, Dialect};
+use crate::shell::walk::budget::{Budget, WORD};
+use crate::shell::walk::loops::MAX_ROUNDS;
+use crate::shell::{Word, quote};
+
+pub(super) fn echo(args: &[Word]) -> Word {
+    let is_flags = |arg: &&Word| {
+        arg.text.strip_prefix('-').is_some_and(|f| !f.is_empty() && f.trim_matches(['n', 'e', 'E']).is_empty())
+    };
+    let (flags, words) = args.split_at(args.iter().take_while(is_flags).count());
+    let letters = Word::join(flags, "").text;
+    let mut line = Word::join(words, " ");
+    if letters.rfind('e') > letters.rfind('E') {
+        line.text = escapes::decode(&line.text, Dialect::Echo);
+    }
+    if !letters.contains('n') {
+        line.text.push('\n');
+    }
+    line
+}
+
+pub(in crate::shell::walk) fn printf(args: &[Word], budget: &Budget) -> Option<Word> {
+    let args = if args.first()? == "--" { &args[1..] } else { args };
+    let (format, mut values) = args.split_first()?;
+    let mut printed = format.with_text("");
+    // The format is used again for as long as it takes up values.
+    while budget.spend(WORD + format.text.len()) {
+        let before = values.len();
+        let mut rest = format.as_str();
+        while let Some((text, after)) = rest.split_once('%') {
+            printed.text.push_str(&escapes::decode(text, Dialect::Printf));
+            let (modifiers, after) = after.split_at(after.find(|c: char| !"-0123456789.".contains(c))?);
+            let conversion = after.chars().next()?;
+            rest = &after[conversion.len_utf8()..];
+            if conversion == '%' {
+                printed.text.push('%');
+                continue;
+            }
+            let value = values.split_off_first().cloned().unwrap_or_default();
+            let converted = convert(&value, modifiers, conversion).unwrap_or_else(|| Word::unknown().text);
+            budget.spend(converted.len()).then(|| printed.append(&value.with_text(converted)))?;
+        }
+        printed.text.push_str(&escapes::decode(rest, Dialect::Printf));
+        if values.is_empty() || values.len() == before {
+            return Some(printed);
+        }
+    }
+    None
+}
+
+fn convert(value: &Word, modifiers: &str, conversion: char) -> Option<String> {
+    let text = match conversion {
+        's' => value.text.clone(),
+        'b' => escapes::decode(&value.text, Dialect::Echo),
+        'q' => quote(&value.text).into_owned(),
+        'd' | 'i' => {
+            value.text.parse::<u32>().ok().filter(|_| !value.text.starts_with('0') || value == "0")?.to_string()
+        }
+        _ => return None,
+    };
+    if modifiers.is_empty() {
+        return Some(text);
+    }
+    let width = usize::from(modifiers.trim_start_matches('-').parse::<u8>().ok().filter(|_| value.known().is_some())?);
+    Some(match modifiers.as_bytes()[0] {
+        b'-' => format!("{text:<width$}"),
+        b'0' if matches!(conversion, 'd' | 'i') => format!("{text:0>width$}"),
+        _ => format!("{text:>width$}"),
+    })
+}
+
+pub(super) fn seq(args: &[Word]) -> Option<Word> {
+    let numbers: Vec<i64> = args.iter().map(|arg| arg.text.parse().ok()).collect::<Option<_>>()?;
+    let (first, step, last) = match numbers[..] {
+        [last] => (1, 1, last),
+        [first, last] => (first, 1, last),
+        [first, step, last] if step != 0 => (first, step, last),
+        _ => return None,
+    };
+    Some(terminated(sequence(first, step, last, |number| number.to_string()), '\n').into())
+}
+
+/// The numbers from `first` to `last`. A long run ends in one unknown item that stands for the rest.
+pub(in crate::shell::walk) fn sequence(first: i64, step: i64, last: i64, show: impl Fn(i64) -> String) -> Vec<String> {
+    let numbers = std::iter::successors(Some(first), |number| number.checked_add(step));
+    let mut numbers = numbers.take_while(|&number| if step > 0 { number <= last } else { number >= last });
+    let mut items: Vec<String> = numbers.by_ref().take(MAX_ROUNDS).map(show).collect();
+    items.extend(numbers.next().map(|_| Word::unknown().text));
+    items
+}
+
+/// `date +FORMAT`, by the clock: a name built on today's date may well be that of a file.
+pub(super) fn date(args: &[Word]) -> Option<Word> {
+    let (now, format) = match args {
+        [format] => (jiff::ZonedDateTime::now(), format),
+        [flag, format] if flag == "-u" => (jiff::Timestamp::now().to_zoned_datetime(jiff::tz::TimeZone::UTC), format),
+        _ => return None,
+    };
+    let format = format.known()?.strip_prefix('+').filter(|format| format.len() <= 64)?;
+    Some((jiff::fmt::strtime::format(format, &now).ok()? + "\n").into())
+}
+
+pub(super) fn decode_base64(encoded: &str) -> Option<String> {
+    const ALPHABET: &[u8] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    let (mut bytes, mut bits, mut count) = (Vec::new(), 0_usize, 0);
+    for symbol in encoded.bytes().filter(|symbol| !symbol.is_ascii_whitespace()) {
+        if symbol == b'=' {
+            count = 0;
+            continue;
+        }
+        bits = (bits << 6 | memchr::memchr(symbol, ALPHABET)?) & 0xffff;
+        count += 6;
+        if count >= 8 {
+            count -= 8;
+            bytes.push((bits >> count) as u8);
+        }
+    }
+    String::from_utf8(bytes).ok()
+}

@@ -1,0 +1,80 @@
+//! The tasks of `mise.toml`.
+
+use toml::{Table, Value};
+
+use super::{in_order, recipe, working_dir};
+use crate::shell::walk::Walker;
+use crate::shell::walk::children::{Child, with_arguments};
+use crate::shell::walk::options::{Options, is_in};
+use crate::shell::word::UNKNOWN;
+use crate::shell::{Invocation, Word};
+
+const VALUED: &str = "-C --cd -E --env -j --jobs -o --output -t --tool -s --shell";
+
+/// Mise's own subcommands. Any other word is the name of a task.
+const SUBCOMMANDS: &str = "activate alias backends bin-paths cache completion config current deactivate doctor en env exec fmt \
+    generate help i implode install latest link lock ls ls-remote outdated plugins prune registry reshim search self-update \
+    set settings shell sync tasks tool trust uninstall unset unuse upgrade use version watch where which x";
+
+impl Walker<'_> {
+    pub(super) fn mise(&mut self, call: &Invocation) -> Option<Vec<Child>> {
+        let mut options = Options::leading(call.args(), VALUED);
+        match options.operands.first()?.as_str() {
+            "run" | "r" => _ = options.shift(VALUED),
+            name if is_in(name, SUBCOMMANDS) => return None,
+            _ => {}
+        }
+        let start = working_dir(call, options.value("-C --cd")).filter(|_| !options.has("-n --dry-run -h --help"))?;
+        let (root, text) = self.nearest_recipe_file(&start, &["mise.toml", ".mise.toml"])?;
+        self.budget.spend(32 * text.len()).then_some(())?;
+        let config: Table = text.parse().ok()?;
+        let tasks = config.get("tasks")?;
+        let dependencies = |name: &str| strings(tasks.get(name).and_then(|task| task.get("depends")));
+        let mut children = Vec::new();
+        for (goal, args) in
+            options.operands.split(|word| word == ":::").filter_map(<[Word]>::split_first).take(super::MAX_RECIPES)
+        {
+            let args = if args.first().is_some_and(|first| first == "--") { &args[1..] } else { args };
+            for name in in_order(std::slice::from_ref(&goal.text), &dependencies) {
+                let Some(task) = tasks.get(&name) else { continue };
+                let dir = task.get("dir").and_then(Value::as_str).map(|dir| render(dir, &root.to_string_lossy()));
+                let dir = dir.map(|dir| Word::from(root.join(dir).to_string_lossy().into_owned()));
+                let commands = strings(task.get("run").or(Some(task)));
+                for (index, command) in commands.iter().enumerate().filter(|(_, command)| is_shell(command)) {
+                    // Arguments go to the last command of the task that was named.
+                    let args = if *goal == *name && index + 1 == commands.len() { args } else { &[] };
+                    let code = format!("set -e\n{}", render(command, &root.to_string_lossy()));
+                    let child = recipe(format!("mise run {name}"), with_arguments(&code.into(), args), &root);
+                    children.push(Child { dir: dir.clone().or(child.dir), ..child });
+                }
+            }
+        }
+        Some(children)
+    }
+}
+
+/// A string, or the strings of an array.
+fn strings(value: Option<&Value>) -> Vec<String> {
+    let items = value.map(|value| value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice));
+    items.into_iter().flatten().filter_map(Value::as_str).map(str::to_owned).collect()
+}
+
+fn is_shell(command: &str) -> bool {
+    let first = command.trim_start().lines().next().unwrap_or_default();
+    !command.contains("{%") && (!first.starts_with("#!") || first.contains("sh"))
+}
+
+/// Fills in the templates of `text`, of which only the project's root is known.
+fn render(text: &str, root: &str) -> String {
+    let mut pieces = text.split("{{");
+    let mut rendered = pieces.next().unwrap_or_default().to_owned();
+    for (name, after) in pieces.filter_map(|piece| piece.split_once("}}")) {
+        if name.trim() == "config_root" {
+            rendered.push_str(root)
+        } else {
+            rendered.push(UNKNOWN)
+        }
+        rendered.push_str(after);
+    }
+    rendered
+}

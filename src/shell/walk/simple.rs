@@ -1,0 +1,199 @@
+//! Simple commands: from written words to an [`Invocation`], and on to whatever it starts.
+
+use std::rc::Rc;
+
+use super::budget::WORD;
+use super::builtins::DECLARATIONS;
+use super::files::Place;
+use super::output::Effort;
+use super::state::{State, States, Status};
+use super::variables::{Variable, array_literal};
+use super::{Frame, Walker};
+use crate::shell::paths::basename;
+use crate::shell::syntax::name_length;
+use crate::shell::syntax::tree::{self, Assignment, Part};
+use crate::shell::word::HOLES;
+use crate::shell::{Input, Invocation, Output, Redirect, Word};
+
+impl Walker<'_> {
+    pub(super) fn simple(
+        &mut self,
+        assignments: &[Assignment],
+        words: &[tree::Word],
+        redirects: &[tree::Redirect],
+        mut state: State,
+        frame: &Frame,
+    ) -> States {
+        let name = words.first().and_then(tree::Word::bare).unwrap_or_default();
+        let declares = DECLARATIONS.contains(&name);
+        let mut argv = Vec::new();
+        let mut arrays = Vec::new();
+        for word in words {
+            match (assigned_name(word).filter(|_| declares), array_literal(&word.parts)) {
+                (Some((name, append)), Some(elements)) => {
+                    arrays.push((name, append, elements));
+                    argv.push(name.into());
+                }
+                (Some(_), None) => argv.push(self.text(&word.parts, &mut state, frame)),
+                (None, _) => argv.extend(self.fields(word, &mut state, frame)),
+            }
+        }
+        self.redirected(redirects, state, frame, |walker, files, mut state, frame| {
+            if argv.is_empty() {
+                return vec![walker.without_program(assignments, files, state, frame)];
+            }
+            let hidden = walker.assign_for_command(assignments, &mut state, frame);
+            // Whether aliases are on depends on the shell, so both readings are followed.
+            let mut ends = walker.alias(name, &argv, &state, frame);
+            ends.extend(walker.invoke(argv, files, true, state, frame));
+            for end in &mut ends {
+                for (name, variable) in hidden.iter().rev() {
+                    end.variables.replace(name, variable.clone());
+                }
+                for &(name, append, elements) in &arrays {
+                    walker.assign_array(name, append, elements, end, frame);
+                }
+            }
+            ends
+        })
+    }
+
+    fn without_program(
+        &mut self,
+        assignments: &[Assignment],
+        files: Vec<Redirect>,
+        mut state: State,
+        frame: &Frame,
+    ) -> State {
+        // A substitution among the values replaces this status with its own.
+        state.status = Status::Success;
+        for assignment in assignments {
+            self.assign(assignment, &mut state, frame);
+        }
+        // `$(< file)` prints the file.
+        if let Some(index) = self.open_only(files, &state, frame)
+            && frame.stdout == Output::Captured
+        {
+            state.printed.push(index);
+        }
+        state
+    }
+
+    /// Exports the assignments before a program, and returns the variables that they hide.
+    fn assign_for_command<'a>(
+        &mut self,
+        assignments: &'a [Assignment],
+        state: &mut State,
+        frame: &Frame,
+    ) -> Vec<(&'a str, Option<Rc<Variable>>)> {
+        let export = |assignment: &'a Assignment| {
+            let name = assignment.name.as_str();
+            let hidden = state.variables.get(name).cloned();
+            self.assign(assignment, state, frame);
+            let value = self.value(name, state).unwrap_or_default();
+            state.variables.export(name, value);
+            (name, hidden)
+        };
+        assignments.iter().map(export).collect()
+    }
+
+    /// Records files that are opened for no program.
+    pub(super) fn open_only(&mut self, files: Vec<Redirect>, state: &State, frame: &Frame) -> Option<usize> {
+        if files.is_empty() {
+            return None;
+        }
+        let invocation = self.describe(Vec::new(), files, state, frame);
+        (!self.needs_missing_file(&invocation, state)).then(|| self.emit(invocation))
+    }
+
+    /// Runs `words`, which name a function if `functions` allows it and there is one.
+    pub(super) fn invoke(
+        &mut self,
+        words: Vec<Word>,
+        files: Vec<Redirect>,
+        functions: bool,
+        mut state: State,
+        frame: &Frame,
+    ) -> States {
+        let mut invocation = self.describe(words, files, &state, frame);
+        if self.needs_missing_file(&invocation, &state) {
+            return vec![state.with_status(Status::Either)];
+        }
+        let name = invocation.words.first().map_or("", Word::as_str);
+        let is_function = functions && state.definitions.functions.contains_key(name);
+        let children = if is_function { Vec::new() } else { self.children(&mut invocation) };
+        invocation.wraps = is_function || !children.is_empty();
+        let index = self.emit(invocation);
+        let invocation = Rc::clone(&self.invocations[index]);
+        let inner = Frame { parent: Some(index), ..frame.clone() };
+        if is_function {
+            return self.call(invocation.words[0].as_str(), invocation.args(), state, &inner);
+        }
+        if !invocation.wraps || super::find::also_prints(&invocation) {
+            self.record_output(index, &mut state);
+        }
+        if invocation.wraps {
+            return self.run_children(children, state, &inner);
+        }
+        let printed = frame.stdout == Output::Captured && self.output(index, Effort::FULL).is_some_and(is_answer);
+        state.status = if self.track_files(index) || printed { Status::Success } else { Status::Either };
+        self.builtin(&invocation, state)
+    }
+
+    fn describe(&mut self, words: Vec<Word>, redirects: Vec<Redirect>, state: &State, frame: &Frame) -> Invocation {
+        let env = state.variables.exported();
+        let values = words.iter().chain(env.iter().map(|(_, value)| value));
+        self.budget.spend(values.map(|word| WORD + word.text.len()).sum());
+        let place = Place::new(state.dir.as_deref(), &frame.remote);
+        let input = match &frame.stdin {
+            Input::File(file) => Some(file),
+            _ => None,
+        };
+        let content = |word: &Word| Some((word.clone(), self.written(word, place)?));
+        Invocation {
+            program: words.first().map(program_name).unwrap_or_default(),
+            written: words.iter().chain(input).filter_map(content).collect(),
+            words,
+            dir: state.dir.as_deref().map(Into::into),
+            env,
+            redirects,
+            stdin: frame.stdin.clone(),
+            stdout: frame.stdout.clone(),
+            parent: frame.parent,
+            wraps: false,
+            unread_code: None,
+            remote: frame.remote.clone(),
+            script: frame.script.clone(),
+            certain: frame.certain,
+            span: frame.span.clone(),
+        }
+    }
+
+    /// Whether the invocation names a file that is there, and runs only if that file is not:
+    /// the `cp` of `[ -f .env ] || cp .env.example .env`.
+    fn needs_missing_file(&self, invocation: &Invocation, state: &State) -> bool {
+        let place = Place::of(invocation);
+        let targets = invocation.redirects.iter().map(|redirect| &redirect.target);
+        let mut paths = invocation.args().iter().chain(targets).filter_map(|word| place.locate(word));
+        !state.missing.is_empty() && paths.any(|path| state.missing.contains(&path))
+    }
+}
+
+/// Whether a program that prints `output` has certainly succeeded.
+fn is_answer(output: Word) -> bool {
+    output.known().is_some_and(|text| !text.is_empty())
+}
+
+/// The `NAME` of a word that starts `NAME=` or `NAME+=`, and whether it is the latter.
+pub(super) fn assigned_name(word: &tree::Word) -> Option<(&str, bool)> {
+    let Part::Bare(text) = word.parts.first()? else { return None };
+    let (name, rest) = text.split_at(name_length(text));
+    (!name.is_empty() && (rest.starts_with('=') || rest.starts_with("+="))).then(|| (name, rest.starts_with('+')))
+}
+
+/// `rm` for `/bin/rm`, and `prisma` for `prisma@latest`.
+fn program_name(word: &Word) -> String {
+    let name = basename(word.as_str());
+    let name = name.split_once('@').map_or(name, |(name, _)| name);
+    if name.contains(HOLES) { String::new() } else { name.to_owned() }
+}

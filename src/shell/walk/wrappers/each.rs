@@ -1,0 +1,179 @@
+//! Programs that run a command on each of a list of items: `xargs`, `parallel` and `fd`.
+
+use crate::shell::escapes::{self, Dialect};
+use crate::shell::paths::{basename, child, dirname};
+use crate::shell::walk::Walker;
+use crate::shell::walk::budget::{Budget, WORD};
+use crate::shell::walk::children::Child;
+use crate::shell::walk::files::Place;
+use crate::shell::walk::loops::MAX_ROUNDS;
+use crate::shell::walk::options::{Options, is_in};
+use crate::shell::walk::output::Effort;
+use crate::shell::word::UNKNOWN;
+use crate::shell::{Input, Invocation, Word, quote};
+
+const XARGS: &str = "-a --arg-file -d --delimiter -E -e? -I -i? -J -L -l? -n --max-args -P --max-procs -R -S -s \
+    --max-chars --process-slot-var ...";
+const PARALLEL: &str = "-a --arg-file -d --delimiter -I -j --jobs -P -n --max-args -N -L -S --sshlogin --colsep -C \
+    --delay --halt --joblog --results --retries --timeout --tmpdir --workdir --wd --env --tagstring";
+const FD: &str = "-e --extension -t --type -E --exclude -d --max-depth --min-depth -S --size --changed-within \
+    --changed-before -j --threads --color -c --owner -o";
+
+impl Walker<'_> {
+    pub(super) fn xargs(&mut self, call: &Invocation) -> Vec<Child> {
+        let options = Options::leading(call.args(), XARGS);
+        if options.has("--help --version") {
+            return Vec::new();
+        }
+        let echo = [Word::from("echo")];
+        let command = if options.operands.is_empty() { &echo[..] } else { &options.operands };
+        let marker =
+            options.has("-I -i -J --replace").then(|| options.value("-I -i -J --replace").map_or("{}", Word::as_str));
+        let items = self.items(call, &options, marker.is_some());
+        let per_command = options.value("-n --max-args").and_then(|count| count.text.parse::<usize>().ok());
+        let commands: Vec<Vec<Word>> = match (marker, per_command) {
+            (Some(marker), _) => {
+                abridged(items).iter().map(|item| replaced(command, marker, item, &self.budget)).collect()
+            }
+            _ if items.is_empty() && options.has("-r --no-run-if-empty") => Vec::new(),
+            (None, Some(count)) if count > 0 && !items.is_empty() => {
+                let size: usize = command.iter().map(|word| WORD + word.text.len()).sum();
+                let items = if items.len() / count > MAX_ROUNDS { abridged(items) } else { items };
+                items
+                    .chunks(count)
+                    .take_while(|_| self.budget.spend(size))
+                    .map(|chunk| [command, chunk].concat())
+                    .collect()
+            }
+            (None, _) => vec![[command, &items].concat()],
+        };
+        commands.iter().map(|words| Child { no_input: true, ..Child::words(words) }).collect()
+    }
+
+    pub(super) fn parallel(&mut self, call: &Invocation) -> Vec<Child> {
+        let options = Options::leading(call.args(), PARALLEL);
+        if options.has("--dry-run --dryrun --help --version") {
+            return Vec::new();
+        }
+        let mut lists = options.operands.split(|word| word.text.starts_with(":::"));
+        let template = Word::join(lists.next().unwrap_or_default(), " ");
+        let items = match lists.collect::<Vec<_>>()[..] {
+            [] => self.items(call, &options, true),
+            [list] if options.operands.iter().any(|word| word == ":::") => list.to_vec(),
+            _ => vec![Word::unknown()],
+        };
+        let marker = options.value("-I").map_or("{}", Word::as_str);
+        let code = |item: &Word| {
+            let path = item.as_str();
+            let stem = |name: &'_ str| {
+                name.rsplit_once('.').filter(|(_, end)| !end.contains('/')).map_or(name, |(stem, _)| stem).to_owned()
+            };
+            let forms = [
+                (marker, path.to_owned()),
+                ("{1}", path.to_owned()),
+                ("{.}", stem(path)),
+                ("{/}", basename(path).to_owned()),
+                ("{//}", dirname(path).to_owned()),
+                ("{/.}", stem(basename(path))),
+            ];
+            let mut code = vec![template.clone()];
+            if template.text.is_empty() {
+                return item.clone();
+            } else if !forms.iter().any(|(form, _)| template.text.contains(form)) {
+                code[0].text.extend([" ", marker]);
+            }
+            for (form, text) in &forms {
+                code = replaced(&code, form, &item.with_text(quote(text)), &self.budget);
+            }
+            Word::join(&code, "")
+        };
+        abridged(items).iter().map(|item| Child { no_input: true, ..Child::code(code(item)) }).collect()
+    }
+
+    /// The items that `call` reads. With `by_line`, blanks do not separate them.
+    fn items(&mut self, call: &Invocation, options: &Options, by_line: bool) -> Vec<Word> {
+        let file = options.value("-a --arg-file").cloned().map(Input::File);
+        let Some(input) = self.input(file.as_ref().unwrap_or(&call.stdin), Place::of(call), Effort::FULL) else {
+            return vec![Word::unknown()];
+        };
+        let named = options
+            .value("-d --delimiter")
+            .and_then(|text| escapes::decode(&text.text, Dialect::Printf).chars().next());
+        let items: Vec<String> = match named.or(options.has("-0 --null").then_some('\0')) {
+            // Unknown output ends in a newline whatever the program would really print.
+            Some(delimiter) => input
+                .text
+                .split_terminator(delimiter)
+                .map(|item| item.replace(&format!("{UNKNOWN}\n"), &UNKNOWN.to_string()))
+                .collect(),
+            None => unquoted_items(&input.text, by_line),
+        };
+        items.into_iter().take_while(|_| self.budget.spend(WORD)).map(|item| input.with_text(item)).collect()
+    }
+}
+
+/// Splits as `xargs` does by default, where quotes and backslashes protect blanks.
+fn unquoted_items(text: &str, by_line: bool) -> Vec<String> {
+    let (mut items, mut item, mut quote) = (Vec::new(), None::<String>, None);
+    let mut chars = text.chars();
+    while let Some(c) = chars.next() {
+        match c {
+            '\n' => {
+                items.extend(item.take());
+                quote = None;
+            }
+            _ if quote == Some(c) => quote = None,
+            _ if quote.is_some() => item.get_or_insert_default().push(c),
+            ' ' | '\t' if !by_line || item.is_none() => items.extend(item.take()),
+            '\'' | '"' => quote = Some(c),
+            '\\' => item.get_or_insert_default().extend(chars.next()),
+            _ => item.get_or_insert_default().push(c),
+        }
+    }
+    items.extend(item);
+    items
+}
+
+/// `fd --exec`. Its search is not modelled: each root gives one path with an unknown name.
+pub(super) fn fd(call: &Invocation, budget: &Budget) -> Vec<Child> {
+    let mut halves = call.args().splitn(2, |arg| is_in(arg.as_str(), "-x --exec -X --exec-batch"));
+    let (Some(own), Some(command)) = (halves.next(), halves.next()) else { return Vec::new() };
+    let mut command = command.split(|word| word == ";").next().unwrap_or_default().to_vec();
+    if !command.iter().any(|word| word.text.contains("{}")) {
+        command.push("{}".into());
+    }
+    let options = Options::anywhere(own, FD);
+    let name = match options.values("-e --extension").collect::<Vec<_>>()[..] {
+        [extension] => format!("{UNKNOWN}.{}", extension.text),
+        _ => UNKNOWN.to_string(),
+    };
+    let here = [Word::from(".")];
+    let roots = options.operands.get(1..).filter(|roots| !roots.is_empty()).unwrap_or(&here);
+    let run = |root: &Word| Child::words(&replaced(&command, "{}", &child(root.as_str(), &name).into(), budget));
+    roots.iter().map(run).collect()
+}
+
+/// `items`, or if there are too many to follow one by one, the first and one that stands for the rest.
+pub(in crate::shell::walk) fn abridged(mut items: Vec<Word>) -> Vec<Word> {
+    if items.len() > MAX_ROUNDS {
+        let rest = Word::any_of(&items.split_off(MAX_ROUNDS));
+        items.push(rest);
+    }
+    items
+}
+
+/// `words` with `item` in place of each `marker`.
+pub(in crate::shell::walk) fn replaced(words: &[Word], marker: &str, item: &Word, budget: &Budget) -> Vec<Word> {
+    let replace = |word: &Word| {
+        let count = if marker.is_empty() { 0 } else { word.text.matches(marker).count() };
+        budget.spend(WORD + word.text.len() + count * item.text.len()).then(|| {
+            let mut word = word.clone();
+            if count > 0 {
+                word = word.with_text(word.text.replace(marker, &item.text));
+                word.add_sources(&item.sources);
+            }
+            word
+        })
+    };
+    words.iter().map_while(replace).collect()
+}

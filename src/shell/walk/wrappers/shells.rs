@@ -1,0 +1,112 @@
+//! Shells, and the code that they are given as an argument, a file or their input.
+
+use crate::shell::paths::basename;
+use crate::shell::walk::Walker;
+use crate::shell::walk::builtins::apply_flags;
+use crate::shell::walk::children::{Body, Child};
+use crate::shell::walk::files::Place;
+use crate::shell::walk::options::{Options, is_in};
+use crate::shell::walk::output::Effort;
+use crate::shell::walk::state::ShellOptions;
+use crate::shell::{Input, Invocation, Word};
+
+const SHELLS: &str = "sh bash dash zsh ksh ash mksh";
+const STANDARD_INPUT: &str = "/dev/stdin /dev/fd/0 /proc/self/fd/0";
+
+impl Walker<'_> {
+    pub(super) fn shell(&mut self, call: &Invocation) -> Option<Child> {
+        let mut options = ShellOptions::default();
+        let operands = apply_flags(call.args(), &mut options);
+        let flags = &call.args()[..call.args().len() - operands.len()];
+        let has = |letter| {
+            flags
+                .iter()
+                .any(|flag| flag.text.strip_prefix('-').is_some_and(|f| !f.starts_with('-') && f.contains(letter)))
+        };
+        if has('n') || flags.iter().any(|flag| is_in(flag.as_str(), "--help --version")) {
+            return None;
+        }
+        if has('c') {
+            let (text, parameters) = operands.split_first()?;
+            return Some(Child {
+                body: Body::Code { text: text.clone(), parameters: parameters.to_vec(), options },
+                ..Child::default()
+            });
+        }
+        if has('s') || operands.is_empty() {
+            return self.script_file(call, &[&["/dev/stdin".into()], operands].concat(), options);
+        }
+        self.script_file(call, operands, options)
+    }
+
+    pub(super) fn source(&mut self, call: &Invocation) -> Option<Child> {
+        let operands = Options::leading(call.args(), "").operands;
+        Some(Child { same_shell: true, ..self.script_file(call, &operands, ShellOptions::default())? })
+    }
+
+    /// The script that the first of `words` names, with the others as its arguments.
+    fn script_file(&mut self, call: &Invocation, words: &[Word], options: ShellOptions) -> Option<Child> {
+        let name = words.first()?;
+        let from_input = is_in(name.as_str(), STANDARD_INPUT);
+        let file = match &call.stdin {
+            Input::File(file) if from_input => Some(file),
+            _ => Some(name).filter(|name| !from_input && !name.text.starts_with("/dev/fd/")),
+        };
+        let text = match from_input {
+            true => self.input(&call.stdin, Place::of(call), Effort::FULL)?,
+            false => self.contents(name, Place::of(call), Effort::FULL)?,
+        };
+        Some(Child {
+            body: Body::Code { text, parameters: words.to_vec(), options },
+            script: file.map(Word::to_string),
+            no_input: from_input,
+            ..Child::default()
+        })
+    }
+
+    /// What runs when the program is named by a path and is a script: its code if that is shell,
+    /// and its interpreter if the line itself wrote it.
+    pub(super) fn script_by_path(&mut self, call: &Invocation) -> Option<Child> {
+        let path = call.words.first().filter(|path| path.text.contains('/'))?;
+        let is_written = call.content_of(path).is_some();
+        // An installed program is known by its name. Many are launchers that say nothing more.
+        let installed = ["/bin/", "/sbin/", "/usr/", "/opt/", "/nix/"].iter().any(|dir| path.text.starts_with(dir));
+        if !is_written && (installed || path.text.contains("/.bin/")) {
+            return None;
+        }
+        let mut child = self.script_file(call, &call.words, ShellOptions::default())?;
+        let Body::Code { text, options, .. } = &mut child.body else { return None };
+        let Some(line) = text.text.lines().next()?.strip_prefix("#!") else {
+            return (!text.text.contains('\0')).then_some(child);
+        };
+        let words = line.split_whitespace().take(8).skip_while(|word| basename(word) == "env" || *word == "-S");
+        let interpreter: Vec<Word> = words.map(Word::from).collect();
+        if is_in(basename(interpreter.first()?.as_str()), SHELLS) {
+            apply_flags(&interpreter[1..], options);
+            return Some(child);
+        }
+        is_written.then(|| Child::words(&[interpreter, call.words.clone()].concat()))
+    }
+}
+
+pub(super) fn eval(call: &Invocation) -> Option<Child> {
+    let args = call.args();
+    let code = Word::join(if args.first()? == "--" { &args[1..] } else { args }, " ");
+    Some(Child { same_shell: true, ..Child::code(code) })
+}
+
+/// `su` and `runuser`.
+pub(super) fn switch_user(call: &Invocation) -> Option<Child> {
+    const VALUED: &str = "-c --command --session-command -s --shell -g --group -G -u --user -w";
+    let direct = Options::leading(call.args(), VALUED);
+    if direct.has("-u --user") {
+        return Some(Child::words(&direct.operands));
+    }
+    let options = Options::anywhere(call.args(), VALUED);
+    let login = options.has("-l --login") || options.operands.first().is_some_and(|first| first == "-");
+    let child = match options.value("-c --command --session-command") {
+        Some(code) => Child::code(code.clone()),
+        None => Child::words(&["sh".into()]),
+    };
+    (!options.has("--help --version")).then(|| Child { dir: login.then(Word::unknown), ..child })
+}
