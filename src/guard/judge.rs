@@ -88,7 +88,7 @@ impl<'a> Judge<'a> {
     }
 
     pub(super) fn run(mut self, command: &str) -> Judgement {
-        let walk = walk_pending(command, self.cx.event.command_dir(), &mut Disk::new(&self.cx, &self.appraiser));
+        let walk = shell::walk(command, self.cx.event.command_dir(), &mut Disk::new(&self.cx, &self.appraiser));
         self.follow(&walk, 0);
         if !self.judgement.losses.is_empty() {
             self.judgement.losses.append(&mut self.collateral);
@@ -124,7 +124,7 @@ impl<'a> Judge<'a> {
     fn walk_inside(&self, outer: &Invocation, code: &Word, origin: &str) -> Walk {
         let nowhere = Path::new(host::NOWHERE);
         let mut disk = Disk::new(&self.cx, &self.appraiser).blind(outer.remote.is_some());
-        let mut walk = walk_pending(code.as_str(), outer.dir.as_deref().unwrap_or(nowhere), &mut disk);
+        let mut walk = shell::walk(code.as_str(), outer.dir.as_deref().unwrap_or(nowhere), &mut disk);
         let origin: Arc<str> = origin.into();
         for invocation in &mut walk.invocations {
             invocation.dir.take_if(|dir| dir.starts_with(nowhere));
@@ -226,9 +226,4 @@ fn reasoning(invocation: &Invocation, effects: &[Effect]) -> Reasoning {
         effects: effects.iter().map(Effect::to_string).collect(),
         ..Reasoning::default()
     }
-}
-
-/// Stands in until `shell::walk` exists.
-fn walk_pending(_: &str, _: &Path, _: &mut dyn shell::Host) -> Walk {
-    Walk::default()
 }
