@@ -62,11 +62,24 @@ impl Entry {
 }
 
 impl Index {
-    /// Reads the index in `git_dir`. One that is absent or not understood tracks nothing.
-    pub fn read(git_dir: &Path) -> Self {
-        let bytes = files::read_bytes(&git_dir.join("index")).ok().flatten().unwrap_or_default();
+    /// Reads the index in `git_dir`; `None` if it is in a form that only git understands.
+    pub fn read(git_dir: &Path) -> Option<Self> {
+        let Some(bytes) = files::read_bytes(&git_dir.join("index")).ok()? else { return Some(Self::default()) };
         // The file does not say whether object ids are SHA-1 or SHA-256; only one of them parses.
-        [20, 32].into_iter().find_map(|id_bytes| Self::parse(&bytes, id_bytes)).unwrap_or_default()
+        [20, 32].into_iter().find_map(|id_bytes| Self::parse(&bytes, id_bytes))
+    }
+
+    /// The index according to `git ls-files --stage -z`, which says nothing of sizes and times.
+    pub fn from_listing(listing: &[u8]) -> Self {
+        let mut index = Self::default();
+        for record in listing.split(|byte| *byte == 0) {
+            let Some(tab) = memchr::memchr(b'\t', record) else { continue };
+            let start = index.names.len();
+            index.names.extend_from_slice(&record[tab + 1..]);
+            let (name, mode) = (start..index.names.len(), if record.starts_with(b"160000") { SUBMODULE_MODE } else { 0 });
+            index.entries.push(Entry { name, modified: (0, 0), size: 0, mode, hollow: false, unwatched: false });
+        }
+        index
     }
 
     fn parse(bytes: &[u8], id_bytes: usize) -> Option<Self> {
@@ -105,7 +118,8 @@ impl Index {
             });
             at = if version == 4 { end + 1 } else { at + (end - at + 8) / 8 * 8 };
         }
-        Some(index)
+        // A split index keeps most of its entries in another file.
+        (!bytes.get(at..)?.starts_with(b"link")).then_some(index)
     }
 
     /// The entry for a path relative to the worktree.

@@ -16,6 +16,16 @@ const SORT: Syntax = Syntax::gnu("-o|--output= -k|--key= -t|--field-separator= -
 const UNIQ: Syntax = Syntax::gnu("-f|--skip-fields= -s|--skip-chars= -w|--check-chars=");
 const SSH_KEYGEN: Syntax = Syntax::gnu("-f= -t= -b= -C= -N= -P= -m= -a=");
 
+/// Programs that replace the file after one of these flags.
+const OUTPUT_FLAGS: &[(&str, &[&str])] = &[
+    ("base64", &["-o"]),
+    ("iconv", &["-o", "--output"]),
+    ("openssl", &["-out", "-keyout"]),
+    ("pandoc", &["-o", "--output"]),
+    ("pg_dump", &["-f", "--file"]),
+    ("shuf", &["-o", "--output"]),
+];
+
 pub fn effects(invocation: &Invocation, effects: &mut Vec<Effect>) {
     let parse = |syntax: Syntax| Some(syntax.parse(invocation.args())).filter(|args| !args.wants_help());
     let found = match super::core_name(invocation) {
@@ -37,7 +47,7 @@ pub fn effects(invocation: &Invocation, effects: &mut Vec<Effect>) {
         "sort" => parse(SORT).map(|args| sort(&args)),
         "uniq" => parse(UNIQ).map(|args| write(args.operands.get(1..).unwrap_or_default(), Writing::Replace)),
         "ssh-keygen" => parse(SSH_KEYGEN).map(|args| ssh_keygen(invocation, &args)),
-        _ => None,
+        program => OUTPUT_FLAGS.iter().find(|(name, _)| *name == program).map(|(_, flags)| output(invocation, flags)),
     };
     effects.extend(found.into_iter().flatten());
 }
@@ -49,6 +59,11 @@ fn delete(args: &Args<'_>, recursive: bool) -> Vec<Effect> {
 fn write(targets: &[&Word], how: Writing) -> Vec<Effect> {
     let files = targets.iter().filter(|target| ***target != "-");
     files.map(|target| Effect::Write { target: (*target).clone(), how }).collect()
+}
+
+fn output(invocation: &Invocation, flags: &[&str]) -> Vec<Effect> {
+    let pairs = invocation.args().windows(2).filter(|pair| flags.contains(&pair[0].as_str()));
+    write(&pairs.map(|pair| &pair[1]).collect::<Vec<_>>(), Writing::Replace)
 }
 
 fn truncate(args: &Args<'_>) -> Vec<Effect> {

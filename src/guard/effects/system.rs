@@ -1,10 +1,12 @@
 //! Programs that change permissions, or erase disks and volumes.
 
+use crate::guard::rules::files::PROTECTED;
 use crate::guard::rules::system::DEVICE;
 use crate::guard::{Effect, Syntax};
 use crate::shell::{Invocation, Word};
 
 const CHMOD: Syntax = Syntax::gnu("-R|--recursive --reference= --from= -h");
+const USERDEL: Syntax = Syntax::gnu("-r|--remove|--remove-home|--remove-all-files");
 const SETFACL: Syntax = Syntax::gnu("-R|--recursive -m|--modify= -x|--remove= -M= -X= --set= --test");
 
 /// A program that erases the devices it is given.
@@ -62,6 +64,11 @@ pub fn effects(invocation: &Invocation, effects: &mut Vec<Effect>) {
             let args = SETFACL.parse(invocation.args());
             let targets = args.operands_from(0).into_iter().filter(|_| !args.has("--test"));
             effects.extend(targets.map(|target| Effect::Permissions { target, recursive: args.has("-R") }));
+        }
+        "userdel" | "deluser" => {
+            let args = USERDEL.parse(invocation.args());
+            let what = format!("deletes the home folder of {}", args.operand(0));
+            effects.extend(args.has("-r").then(|| Effect::breach(&PROTECTED, what)));
         }
         // `mkfs.ext4` and `newfs_apfs` are `mkfs` and `newfs`.
         program => effects.extend(erase(program.split(['.', '_']).next().unwrap_or(program), invocation.args())),

@@ -15,7 +15,7 @@ use super::{Effect, Judge, Rule, Step};
 const FAMILIES: &[&[&Rule]] = &[files::RULES, git::RULES, system::RULES, shell::RULES, strict::RULES];
 
 /// Families that see every invocation, once the paths that it touches have been worked out.
-const OBSERVERS: &[fn(&mut Judge<'_>, &Step<'_>)] = &[system::observe, shell::observe, strict::observe];
+const OBSERVERS: &[fn(&mut Judge<'_>, &Step<'_>)] = &[git::observe, system::observe, shell::observe, strict::observe];
 
 /// Every built-in rule.
 pub fn all() -> impl Iterator<Item = &'static Rule> {

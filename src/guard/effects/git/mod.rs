@@ -121,6 +121,12 @@ impl<'a> GitCall<'a> {
         found.unwrap_or_default()
     }
 
+    /// The discard that this amounts to if it is `git apply --reverse` and reads what `producer` prints.
+    pub fn reversal_of(&self, producer: &GitCall<'_>) -> Option<GitEffect> {
+        let action = tree::reverse_diff(self, producer)?;
+        Some(GitEffect { target: self.target.clone(), action })
+    }
+
     /// The setting or variable by which this run would skip the repository's hooks.
     fn hook_switch(&self, invocation: &Invocation) -> Option<String> {
         let is_set =

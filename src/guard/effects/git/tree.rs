@@ -103,7 +103,8 @@ pub fn clean(call: &GitCall<'_>) -> Actions {
 pub fn remove(call: &GitCall<'_>) -> Actions {
     let args = call.parse("-f|--force -n|--dry-run --cached --pathspec-from-file=")?;
     let paths = pathspecs(&args, 0);
-    (args.has("-f") && !args.has("--cached") && !paths.is_empty()).then(|| vec![discard(paths, true, None)])
+    let submodules = GitAction::DiscardSubmodules { paths: paths.clone(), untracked: true };
+    (args.has("-f") && !args.has("--cached") && !paths.is_empty()).then(|| vec![discard(paths, true, None), submodules])
 }
 
 pub fn rename(call: &GitCall<'_>) -> Actions {
@@ -127,6 +128,15 @@ pub fn checkout_index(call: &GitCall<'_>) -> Actions {
     };
     let overwrites = args.has("-f") && !args.has_any(&["--prefix", "--temp"]) && !paths.is_empty();
     overwrites.then(|| vec![discard(paths, false, None)])
+}
+
+/// `git diff PATH | git apply -R` is `git restore PATH`.
+pub fn reverse_diff(apply: &GitCall<'_>, diff: &GitCall<'_>) -> Option<GitAction> {
+    let flags = apply.parse("-R|--reverse --check --cached --stat").filter(|_| apply.subcommand == "apply")?;
+    let args = diff.parse("--cached|--staged").filter(|_| diff.subcommand == "diff")?;
+    let is_discard = flags.has("-R") && !flags.has_any(&["--check", "--cached", "--stat"]) && !args.has("--cached");
+    let first_path = args.dashes.unwrap_or(usize::from(args.operand(0) == "HEAD"));
+    is_discard.then(|| discard(args.operands_from(first_path), false, None))
 }
 
 pub fn submodule(call: &GitCall<'_>) -> Actions {

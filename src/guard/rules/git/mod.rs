@@ -17,7 +17,7 @@ pub(super) use tree::has_saved;
 use self::site::{Site, Stake};
 use super::files::{self, Damage, REMOTE, UNKNOWN_TARGET};
 use crate::engine::Verdict;
-use crate::guard::effects::git::{GitAction, GitEffect};
+use crate::guard::effects::git::{GitAction, GitCall, GitEffect};
 use crate::guard::{Judge, Placement, Rule, Step, Transfer, TransferKind};
 
 pub static RULES: &[&Rule] = &[
@@ -144,6 +144,15 @@ pub(super) fn apply(judge: &mut Judge<'_>, step: &Step<'_>, damage: &mut Damage,
         GitAction::SkipHooks(_) => judge.object(&NO_VERIFY, action.to_string()),
         GitAction::EraseHistory(_) if matches!(site.stake, Stake::Nothing) => {}
         GitAction::EraseHistory(what) => judge.object(&ERASE_HISTORY, *what),
+    }
+}
+
+/// Judges what only a pipe between two runs of git does.
+pub(super) fn observe(judge: &mut Judge<'_>, step: &Step<'_>) {
+    let Some((input, call)) = step.invocation.stdin.text().zip(GitCall::of(step.invocation)) else { return };
+    let reversal = |producer| call.reversal_of(&GitCall::of(producer)?);
+    if let Some(effect) = step.walk.origins(input).into_iter().find_map(reversal) {
+        apply(judge, step, &mut Damage::default(), &effect);
     }
 }
 
