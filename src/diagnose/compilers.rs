@@ -1,4 +1,4 @@
-//! Reads the findings of compilers and linters. Between them they use four layouts.
+//! Reads the findings of compilers and linters. Between them they use five layouts.
 
 use std::collections::HashSet;
 
@@ -29,6 +29,7 @@ pub(super) fn read(lines: &[&str]) -> Vec<Problem> {
             shellcheck_place = Some(place);
         }
         let problem = with_arrow(line, &lines[index + 1..])
+            .or_else(|| biome(line, &lines[index + 1..]))
             .or_else(|| on_one_line(line))
             .or_else(|| shellcheck_row(line, shellcheck_place.as_ref()));
         problems.extend(problem);
@@ -69,6 +70,19 @@ fn with_arrow(heading: &str, below: &[&str]) -> Option<Problem> {
         problem.code = Some(format!("clippy::{lint}"));
     }
     Some(problem)
+}
+
+/// `PLACE rule ━━━`, a blank line, and the message behind a mark. A finding about formatting has no line.
+fn biome(heading: &str, below: &[&str]) -> Option<Problem> {
+    let mut words = heading.strip_suffix('━')?.split(' ');
+    let (place, rule) = (words.next()?, words.next().filter(|rule| !rule.starts_with('━'))?);
+    let (mark, message) = below.get(1)?.trim_start().split_once(' ')?;
+    let severity = if ["×", "✖"].contains(&mark) { Severity::Error } else { Severity::Warning };
+    let (place, message) = match Place::parse(place) {
+        Some(place) => (place, message),
+        None => (Place::new(place, 1, None), if rule == "format" { "not formatted" } else { message }),
+    };
+    Some(Problem { severity, place, message: message.to_owned(), code: Some(rule.to_owned()) })
 }
 
 /// `  3:20  error  message  rule`, under the name of the file.

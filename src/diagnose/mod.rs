@@ -108,6 +108,8 @@ fn gives_up(line: &str) -> bool {
     ];
     let line = line.trim_start();
     CLOSING_LINES.iter().any(|start| line.starts_with(start))
+        || line == "FAIL"
+        || (line.starts_with("Test Files ") && count_of(line, &["failed"]) > 0)
         || (line.starts_with("make") && line.contains(": *** "))
         || (line.starts_with("Found ") && count_of(line, &["error", "errors"]) > 0 && !line.contains(" 0 remaining"))
         || (line.starts_with('✖') && line.contains(" problem") && count_of(line, &["error", "errors"]) > 0)

@@ -60,6 +60,18 @@ fn the_last_five_lines_of_a_failed_run_still_show_failure() {
 }
 
 #[test]
+fn the_head_of_a_vitest_run_names_its_failures() {
+    let head = recording("vitest").lines().take(9).collect::<Vec<_>>().join("\n");
+    assert!(describe(&head).contains("- vitest/cart.test.mjs > cart > adds prices: expected 6 to be 5\n"));
+}
+
+#[test]
+fn a_go_test_that_logs_is_explained_by_its_last_message() {
+    let output = "--- FAIL: TestA (0.00s)\n    env.go:9: starting\n        on port 80\n    a_test.go:7: got 6\nFAIL\n";
+    assert_eq!(describe(output), "failed, 1 failing test\n- TestA (a_test.go:7): got 6");
+}
+
+#[test]
 fn no_piece_of_a_passing_run_shows_failure() {
     for name in ["cargo-test-pass", "pytest-pass", "jest-pass", "clippy-warnings"] {
         let output = recording(name);

@@ -31,6 +31,7 @@ pub(super) fn test(lines: &[&str], tests: &mut Tests) {
         } else if raw.starts_with("panic: ") && tests.current.is_some() {
             // A panic ends the package's whole test binary.
             tests.stopped_early = true;
+            tests.current().into_iter().for_each(|test| test.place = None);
             tests.restate();
             tests.say(line.split(" [recovered").next().unwrap_or(line));
             tests.hush();
@@ -56,11 +57,13 @@ fn is_subtest_of(parent: &str, line: &str) -> bool {
     verdict.and_then(|(_, name)| name.strip_prefix(parent)).is_some_and(|rest| rest.starts_with('/'))
 }
 
-/// `cart_test.go:7: message`, or a further line of that message.
+/// `cart_test.go:7: message`, or a further line of that message. Logs and failures look alike, and a test logs on its
+/// way to failing, so the last message is the one kept.
 fn logged(line: &str, tests: &mut Tests) {
     match Place::leading(line) {
         Some((place, message)) => {
-            tests.locate(place);
+            tests.restate();
+            tests.relocate(place);
             tests.say(message);
         }
         None if line.starts_with("Error Trace:") => {}

@@ -28,6 +28,31 @@ pub(super) fn jest(lines: &[&str], tests: &mut Tests) {
 }
 
 pub(super) fn vitest(lines: &[&str], tests: &mut Tests) {
+    let found_before = tests.all.len();
+    vitest_report(lines, tests);
+    if tests.all.len() == found_before {
+        vitest_progress(lines, tests);
+    }
+}
+
+/// `❯ file (3 tests | 2 failed)`, and under it `× title 8ms`. Some versions leave the suite out of that title, so this
+/// serves only where the report was cut off.
+fn vitest_progress(lines: &[&str], tests: &mut Tests) {
+    let mut file = None;
+    for line in lines.iter().map(|line| line.trim_start()) {
+        if let Some(rest) = line.strip_prefix("❯ ").filter(|rest| rest.contains(" failed")) {
+            file = rest.split_once(" (").map(|(file, _)| file);
+        } else if let (Some(file), Some(title)) = (file, line.strip_prefix("× ")) {
+            let title =
+                title.rsplit_once(' ').filter(|(_, time)| time.ends_with("ms")).map_or(title, |(title, _)| title);
+            tests.enter(&format!("{file} > {title}"));
+        } else if let Some(message) = line.strip_prefix("→ ") {
+            detail(message, tests);
+        }
+    }
+}
+
+fn vitest_report(lines: &[&str], tests: &mut Tests) {
     for &raw in lines {
         let line = raw.trim_start();
         let title = raw.strip_prefix(" FAIL  ");
