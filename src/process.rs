@@ -82,6 +82,13 @@ pub fn run(mut command: Command, options: Options<'_>) -> io::Result<Finished> {
     Ok(Finished { code: code?, stdout, stderr, clipped })
 }
 
+/// The first file of this name in a folder on `PATH`. Relative folders are skipped: they would find a project's own.
+pub fn find_program(name: &str) -> Option<std::path::PathBuf> {
+    let path = std::env::var_os("PATH")?;
+    let folders = std::env::split_paths(&path).filter(|folder| folder.is_absolute());
+    folders.map(|folder| folder.join(name)).find(|file| file.is_file())
+}
+
 /// Kills the process group of the child now running, if there is one. Safe to call from a signal handler.
 pub fn end_running_child() {
     let group = RUNNING.load(Ordering::SeqCst);
