@@ -66,6 +66,7 @@ pub enum Kind {
     /// The agent wants to end its turn.
     Stop {
         subagent: bool,
+        /// A subagent is still at work. A shell command, which may be a server that never ends, does not count.
         background_work: bool,
     },
     /// `trigger` is `auto` or `manual`.

@@ -35,7 +35,8 @@ fn read(payload: Value) -> Result<Event> {
         // Compaction runs as a subagent with no type, which has no work to finish.
         "SubagentStop" if payload.text("agent_type").as_deref() == Some("") => Kind::Other,
         "Stop" | "SubagentStop" => {
-            Kind::Stop { subagent: name != "Stop", background_work: !payload.list("background_tasks").is_empty() }
+            let background_work = payload.list("background_tasks").iter().any(|task| task["type"] == "subagent");
+            Kind::Stop { subagent: name != "Stop", background_work }
         }
         "PreCompact" => Kind::BeforeCompact { trigger: payload.word("trigger").unwrap_or_else(|| "auto".to_owned()) },
         "SessionEnd" => Kind::SessionEnd,
