@@ -6,12 +6,14 @@ mod doctor;
 mod graph;
 mod hook;
 mod hook_type;
+mod init;
 mod install;
 mod learn;
 mod manual;
 pub mod output;
 mod pause;
 mod replace;
+mod task;
 mod trace;
 mod trust;
 mod undo;
@@ -44,6 +46,8 @@ enum Command {
     Uninstall(install::Selection),
     /// Check that protection is really on; exit 1 if it is not
     Doctor(doctor::Args),
+    /// Detect this project's test and lint commands, and write and trust .hookwright.toml
+    Init(init::Args),
     /// Let this project's settings, knowledge graphs, shared lessons and .tx folder take effect
     Trust(trust::Args),
     /// Show the settings in force, and where each came from
@@ -62,6 +66,8 @@ enum Command {
 
     /// Search, correct, import and share what was learned from failed commands
     Learn(learn::Args),
+    /// Start, show or finish the current task
+    Task(task::Args),
     /// Show what the hooks did, and why
     Trace(trace::Args),
 
@@ -103,6 +109,7 @@ fn run(cli: Cli) -> Result<ExitCode> {
         Command::Install(args) => install::install(&args),
         Command::Uninstall(args) => install::uninstall(&args),
         Command::Doctor(args) => doctor::run(&args),
+        Command::Init(args) => init::run(&args),
         Command::Trust(args) => trust::run(&args),
         Command::Config(args) => config::run(&args),
 
@@ -113,6 +120,7 @@ fn run(cli: Cli) -> Result<ExitCode> {
         Command::Pause(args) => pause::run(&args),
 
         Command::Learn(args) => learn::run(&args),
+        Command::Task(args) => task::run(&args),
         Command::Trace(args) => trace::run(&args),
 
         Command::Hook(args) => hook::run(&args, cli.terraphim.config.as_deref()),

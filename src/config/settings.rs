@@ -38,6 +38,16 @@ pub struct Settings {
 
     /// What the guard protects, and what it lets go.
     pub guard: crate::guard::GuardSettings,
+    /// The stop gate, which is on when this table is present.
+    pub stop: Option<crate::gates::settings::Stop>,
+    /// Lint after a file tool writes a file.
+    pub lint: crate::gates::settings::Lint,
+    /// The summary that follows a failed test, lint or build.
+    pub recovery: crate::gates::settings::Recovery,
+    /// Advice for an agent that is going round in circles.
+    pub doom_loop: crate::gates::settings::DoomLoop,
+    /// What the model is told without asking.
+    pub context: crate::context::ContextSettings,
 
     /// How long traces are kept.
     pub trace: crate::trace::Retention,

@@ -27,6 +27,15 @@ pub const ADVISERS: &[Check] = &[
     Check { name: "graph", on: &[Moment::SessionStart], run: crate::rewrite::check_graph },
     Check { name: "memory", on: MEMORY, run: crate::memory::check },
     Check { name: "own work", on: crate::guard::own_work::MOMENTS, run: crate::guard::own_work::check },
+    Check { name: "session context", on: &[Moment::SessionStart], run: crate::context::start::check },
+    Check { name: "prompt context", on: &[Moment::Prompt], run: crate::context::prompt::check },
+    Check { name: "archive", on: &[Moment::BeforeCompact], run: crate::context::archive::check },
+    Check { name: "task", on: &[Moment::AfterShell], run: crate::context::task::after_command },
+    Check { name: "recovery", on: &[Moment::AfterShell], run: crate::gates::after_command },
+    Check { name: "lint", on: &[Moment::AfterEdit], run: crate::gates::lint::after_edit },
+    Check { name: "doom loop", on: &[Moment::AfterEdit], run: crate::gates::doom_loop::after_edit },
+    Check { name: "stop gate", on: crate::gates::stop::WATCHED, run: crate::gates::stop::watch },
+    Check { name: "stop gate", on: &[Moment::Stop], run: crate::gates::stop::check },
     Check { name: "housekeeping", on: &[Moment::SessionStart], run: super::housekeeping::check },
 ];
 

@@ -1,0 +1,86 @@
+//! `init`.
+
+use std::fs;
+use std::process::ExitCode;
+
+use anyhow::{Context, Result, bail, ensure};
+use toml_edit::{Key, Value};
+
+use super::output;
+use crate::config::{self, PROJECT_FILE, trust};
+use crate::engine::Surroundings;
+use crate::files;
+use crate::gates::detect::{Detected, detect};
+
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// Do not ask
+    #[arg(long, short)]
+    yes: bool,
+}
+
+pub fn run(args: &Args) -> Result<ExitCode> {
+    let Surroundings { dirs, workspace, .. } = &Surroundings::here()?;
+    let file = workspace.root.join(PROJECT_FILE);
+    let old = files::read_text(&file).with_context(|| format!("cannot read {}", file.display()))?;
+    // What is trusted below is the whole file, so all that is already in it must have been seen.
+    ensure!(
+        old.as_ref().is_none_or(|text| trust::is_trusted(dirs, workspace, trust::SETTINGS, text.as_bytes())),
+        "{PROJECT_FILE} already exists and is not trusted; review it with `hookwright trust`, then run `init` again"
+    );
+    let old = old.unwrap_or_default();
+    let found = detect(&workspace.root);
+    if found.test.is_none() && found.lint.is_empty() {
+        bail!(
+            "found no test or lint command in {}\nWrite yours into {PROJECT_FILE}, then run `hookwright trust`:\n\n\
+             [stop]\ntest = \"./run-tests.sh\"",
+            workspace.root.display()
+        );
+    }
+    let added = new_tables(&found, &old.parse().with_context(|| format!("cannot parse {}", file.display()))?);
+    if added.is_empty() {
+        println!("{PROJECT_FILE} is already set up, and was left as it is.");
+        return Ok(ExitCode::SUCCESS);
+    }
+
+    if !found.stacks.is_empty() {
+        println!("Found {}.", found.stacks.join(", "));
+    }
+    println!("hookwright would run these commands for an agent in this project:\n\n{added}");
+    if !args.yes && !output::confirm(&format!("Write them to {PROJECT_FILE} and trust it?"))? {
+        println!("Nothing was written.");
+        return Ok(ExitCode::FAILURE);
+    }
+    let text = if old.trim().is_empty() { added } else { format!("{}\n\n{added}", old.trim_end()) };
+    if let Some(problem) = config::problems_in(&file, &text).into_iter().find(|problem| problem.fatal) {
+        bail!("cannot add to {problem}");
+    }
+    // A link, which a cloned repository may bring, would have the file written somewhere else.
+    ensure!(!file.is_symlink(), "{} is a symbolic link; add the lines above to it yourself", file.display());
+    fs::write(&file, &text).with_context(|| format!("cannot write {}", file.display()))?;
+    trust::grant(dirs, workspace, trust::SETTINGS, text.as_bytes()).context("cannot record the trust")?;
+    println!("Wrote and trusted {PROJECT_FILE}. After editing it, run `hookwright trust`.");
+    Ok(ExitCode::SUCCESS)
+}
+
+/// The text of the tables that `existing` lacks.
+fn new_tables(found: &Detected, existing: &toml::Table) -> String {
+    let mut tables = Vec::new();
+    if let Some(test) = found.test.as_ref().filter(|_| !existing.contains_key("stop")) {
+        let mut table = format!("# An agent may not finish while this fails.\n[stop]\ntest = {}\n", Value::from(test));
+        if let Some(coverage) = &found.coverage {
+            table += &format!("coverage = {}\n", Value::from(coverage));
+            table += "# min_coverage = 80  # coverage is measured only once this is set\n";
+        }
+        tables.push(table);
+    }
+    if !found.lint.is_empty() && !existing.contains_key("lint") {
+        let lines =
+            found.lint.iter().map(|(glob, command)| format!("{} = {}\n", Key::new(*glob), Value::from(command)));
+        tables.push(format!(
+            "# These run after each edit of a matching file.\n[lint.commands]\n{}",
+            lines.collect::<String>()
+        ));
+    }
+    tables.join("\n")
+}

@@ -1,0 +1,39 @@
+//! Checks that help an agent finish properly: the stop gate, lint after edits, recovery from a failed run, and the
+//! doom loop.
+//!
+//! Only the stop gate ever blocks. The commands that these checks run come from the user's settings or a trusted
+//! project's, never from detection, the agent or the payload.
+
+pub mod detect;
+pub mod doom_loop;
+pub mod failing;
+pub mod lint;
+mod ran;
+mod recovery;
+pub mod settings;
+pub mod stop;
+
+use anyhow::Result;
+
+use crate::engine::{Action, Call, Context, Event, FileEdit, Kind, Report, Status};
+use crate::faults;
+use ran::Ran;
+
+/// The check after a shell command. It reads the output once for all that need it.
+pub fn after_command(cx: &Context<'_>) -> Result<Report> {
+    let Some(ran) = Ran::of(cx.event) else { return Ok(Report::default()) };
+    faults::noted("stop gate", stop::witness(cx, &ran));
+    let streak = faults::noted("failing", failing::note_command(cx, &ran)).unwrap_or_default();
+    Ok(recovery::advise(cx, &ran).into_iter().chain(doom_loop::repeating(cx, &ran, streak)).collect())
+}
+
+/// The changes that a file tool has just made: none if it failed.
+fn made_edits(event: &Event) -> &[FileEdit] {
+    match &event.kind {
+        Kind::AfterTool(Call { action: Action::Edit(edits), .. }, outcome) => match outcome.status {
+            Status::Exit(0) | Status::Unknown => edits,
+            _ => &[],
+        },
+        _ => &[],
+    }
+}

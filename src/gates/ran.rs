@@ -1,0 +1,73 @@
+//! A shell command that has finished: what it was for, and whether it really failed.
+
+use crate::diagnose::{Diagnosis, Job};
+use crate::engine::{Event, Status};
+use crate::shell::{Join, Nesting, Outline, Simple};
+
+pub struct Ran<'a> {
+    pub line: &'a str,
+    pub outline: &'a Outline,
+    pub output: &'a str,
+    /// The line's exit status, where the client gives one.
+    pub exit: Option<i32>,
+    /// The line's last test command or else its last lint or build, by its position in the outline. After a failure,
+    /// only one that is known to be at fault.
+    job: Option<(Job, usize)>,
+    /// Present if the line failed, or its output shows that a job in it did.
+    pub failure: Option<Diagnosis>,
+}
+
+impl<'a> Ran<'a> {
+    /// `None` for a command that is still running or was interrupted.
+    pub fn of(event: &'a Event) -> Option<Self> {
+        let (line, outcome) = (event.command()?, event.outcome()?);
+        let exit = match outcome.status {
+            Status::Exit(code) => Some(code),
+            Status::Benign | Status::Unknown => None,
+            Status::Background | Status::Interrupted | Status::ToolError => return None,
+        };
+        let outline = event.outline()?;
+        let jobs: Vec<_> = outline.commands.iter().enumerate().filter_map(|(at, it)| Some((job_of(it)?, at))).collect();
+        let may_hide_failure = jobs.iter().any(|&(_, at)| exit.is_none() || !outline.commands[at].proven_by_success);
+        let failed = exit.is_some_and(|code| code != 0);
+        let diagnosis = (failed || may_hide_failure).then(|| Diagnosis::of(&outcome.output));
+        let failure = diagnosis.filter(|diagnosis| failed || diagnosis.shows_failure());
+        let test = jobs.iter().rfind(|(job, _)| *job == Job::Test);
+        let job = match &failure {
+            Some(diagnosis) if diagnosis.tests.is_empty() && diagnosis.counted == 0 => {
+                // Any of several jobs may be at fault, and so may a later command if the output blames no job.
+                let is_last = |at: usize| outline.commands[at + 1..].iter().all(|later| later.before == Join::Pipe);
+                jobs.first().filter(|(_, at)| jobs.len() == 1 && (diagnosis.shows_failure() || is_last(*at)))
+            }
+            _ => test.or(jobs.last()),
+        };
+        Some(Self { job: job.copied(), failure, output: &outcome.output, line, outline, exit })
+    }
+
+    pub fn job(&self) -> Option<Job> {
+        self.job.map(|(job, _)| job)
+    }
+
+    /// Where the job's command stands in the outline.
+    pub fn job_position(&self) -> Option<usize> {
+        self.job.map(|(_, at)| at)
+    }
+
+    /// The job's command without the pipes and redirections around it, or else the whole line.
+    pub fn subject(&self) -> &'a str {
+        let words = self.job.map_or(&[][..], |(_, at)| &self.outline.commands[at].words);
+        let span = words.first().zip(words.last()).map(|(first, last)| first.span.start..last.span.end);
+        span.and_then(|span| self.line.get(span)).filter(|text| !text.is_empty()).unwrap_or(self.line)
+    }
+
+    /// Whether the exit status gives no sign of the failure.
+    pub fn is_hidden(&self) -> bool {
+        self.failure.is_some() && self.exit == Some(0)
+    }
+}
+
+/// What a command is for. One in a function or a substitution may never run, or runs for its output.
+pub fn job_of(command: &Simple) -> Option<Job> {
+    let words = command.words.iter().map(|word| word.text.as_str());
+    Job::of(words).filter(|_| command.nesting < Nesting::Function)
+}

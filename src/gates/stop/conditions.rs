@@ -1,0 +1,330 @@
+//! The conditions for stopping, and what to tell an agent about each that is not met.
+
+use std::fmt;
+use std::process::Command;
+use std::time::Duration;
+
+use serde_json::Value;
+
+use super::progress::{Progress, Runs};
+use super::tree::Tree;
+use super::{ANY_TEST, coverage, watch};
+use crate::context::task::Tasks;
+use crate::diagnose::{self, Diagnosis};
+use crate::engine::{Context, ralph_mode};
+use crate::gates::failing;
+use crate::gates::settings::Stop;
+use crate::process::{self, Options};
+use crate::workspace::git::Git;
+use crate::{clock, faults, files, text};
+
+/// The bytes of detail given for one condition.
+const DETAIL: usize = 1_500;
+const MAX_OUTPUT: usize = 8 << 20;
+
+/// tx's default, used in RALPH mode alone.
+const RALPH_COVERAGE: f64 = 70.0;
+
+/// A condition that does not hold.
+pub struct Unmet {
+    /// Its name and any arguments, as the trace has them: `TASK_NOT_DONE:tx-abc123:active`.
+    pub code: String,
+    advice: String,
+}
+
+impl fmt::Display for Unmet {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {}", self.code.split(':').next().unwrap_or_default(), self.advice)
+    }
+}
+
+/// The result of checking every condition.
+#[derive(Default)]
+pub struct Review {
+    pub unmet: Vec<Unmet>,
+    /// What is worth saying and does not block: failures that were excused, a tracker that did not answer.
+    pub remarks: Vec<String>,
+    /// The first test that failed and was not excused.
+    pub first_failure: Option<String>,
+    /// Whether the turn changed anything.
+    pub changed: bool,
+    /// The tree as reviewed, unless it was edited meanwhile.
+    pub settled_tree: Option<u64>,
+    /// More fields for the trace.
+    pub facts: Vec<(&'static str, Value)>,
+}
+
+/// How one of the configured commands went.
+enum Outcome {
+    Passed,
+    Failed {
+        diagnosis: Diagnosis,
+        code: i32,
+        output: String,
+    },
+    /// Holds the end of a sentence that starts with the command.
+    NotRun(String),
+}
+
+struct Reviewer<'a> {
+    cx: &'a Context<'a>,
+    settings: &'a Stop,
+    progress: Progress,
+    runs: Runs,
+    review: Review,
+}
+
+impl Review {
+    /// A subagent answers for the code alone. The task and the commit are the main agent's.
+    pub fn run(cx: &Context<'_>, settings: &Stop, subagent: bool) -> Self {
+        let progress = cx.session.read::<Progress>();
+        let settled_tree = faults::noted("stop gate", Tree::of(cx.workspace)).map(|tree| tree.id);
+        let changed = settled_tree.is_none() || settled_tree != progress.since;
+        let review = Self { changed, settled_tree, ..Self::default() };
+        let mut reviewer = Reviewer { cx, settings, progress, runs: Runs::read(cx), review };
+        // A person may well ask a question in the middle of a task. Nobody asks one of an unattended loop.
+        let wanted = |setting: Option<bool>| setting.unwrap_or(ralph_mode()) && !subagent && (changed || ralph_mode());
+
+        if wanted(settings.require_task_done) {
+            reviewer.task();
+        }
+        if !changed {
+            reviewer.review.facts.push(("tests", "not needed: nothing changed".into()));
+        } else if reviewer.build() && reviewer.tests() {
+            reviewer.coverage();
+        }
+        if wanted(settings.require_commit) {
+            reviewer.commit();
+        }
+        reviewer.review
+    }
+}
+
+impl Reviewer<'_> {
+    fn fail(&mut self, code: impl Into<String>, advice: String) -> bool {
+        self.review.unmet.push(Unmet { code: code.into(), advice });
+        false
+    }
+
+    fn task(&mut self) {
+        let tasks = Tasks::of(self.cx);
+        let task = match tasks.current() {
+            Ok(Some(task)) => task,
+            Ok(None) => return,
+            Err(error) => return self.review.remarks.push(format!("The task could not be checked: {error:#}")),
+        };
+        self.review.facts.extend([("task_id", task.id.as_str().into()), ("task_status", task.status.as_str().into())]);
+        if task.is_done() {
+            faults::noted("task", tasks.forget_current());
+        } else if task.status != "blocked" {
+            let advice = format!("{} is still {}. {}", task.label(), task.status, tasks.how_to_finish(&task));
+            self.fail(format!("TASK_NOT_DONE:{}:{}", task.id, task.status), advice);
+        }
+    }
+
+    fn build(&mut self) -> bool {
+        let Some(command) = &self.settings.build else { return true };
+        match self.run(command) {
+            Outcome::Passed => true,
+            Outcome::Failed { diagnosis, code, output } => {
+                self.fail("BUILD_FAILED", self.explain(command, &diagnosis, code, &output))
+            }
+            Outcome::NotRun(why) => self.fail("BUILD_FAILED", format!("`{command}` {why}")),
+        }
+    }
+
+    fn tests(&mut self) -> bool {
+        let Some(command) = &self.settings.test else { return !ralph_mode() || self.agents_own_tests() };
+        let how = if self.has_passed(command) { "not needed: this tree has passed" } else { "run" };
+        self.review.facts.push(("tests", how.into()));
+        let (mut diagnosis, code, output) = match self.run(command) {
+            Outcome::Passed => {
+                faults::noted("stop gate", watch::suite_passed(self.cx, command));
+                return true;
+            }
+            Outcome::NotRun(why) => return self.fail("TESTS_NOT_RUN", format!("`{command}` {why}")),
+            Outcome::Failed { diagnosis, code, output } => (diagnosis, code, output),
+        };
+        faults::noted("stop gate", failing::note_suite(self.cx, command, Some(&diagnosis)));
+        if self.excuse_known(&mut diagnosis) {
+            // The coverage of a suite that fails says little.
+            return false;
+        }
+        self.review.first_failure = diagnosis.failures().into_iter().next();
+        let did_not_compile = diagnosis.tests.is_empty() && diagnosis.counted == 0 && diagnosis.names_failure();
+        self.fail(
+            if did_not_compile { "BUILD_FAILED" } else { "TESTS_FAILED" },
+            self.explain(command, &diagnosis, code, &output),
+        )
+    }
+
+    /// Takes the tests that failed before the first edit out of `diagnosis`, and says whether that accounts for the
+    /// whole failure.
+    fn excuse_known(&mut self, diagnosis: &mut Diagnosis) -> bool {
+        let mut known = self.progress.known.clone();
+        let old: Vec<String> =
+            diagnosis.tests.extract_if(.., |test| known.take(&test.name)).map(|test| test.name).collect();
+        if old.is_empty() {
+            return false;
+        }
+        diagnosis.counted = diagnosis.counted.saturating_sub(old.len());
+        let list = text::bullets(&old, old.len(), DETAIL / 3);
+        let doubt =
+            if diagnosis.stopped_early { "\nThe run stopped early, so later tests may not have run." } else { "" };
+        self.review
+            .remarks
+            .push(format!("Already failing before this session's first edit, and not held against it:\n{list}{doubt}"));
+        self.review.facts.push(("known_failures", old.into()));
+        diagnosis.counted == 0 && diagnosis.failures().iter().all(|name| known.take(name))
+    }
+
+    /// With no command of its own to run, the gate asks for a test run by the agent on the tree as it is.
+    fn agents_own_tests(&mut self) -> bool {
+        let run = self.review.settled_tree.and_then(|tree| self.runs.current(ANY_TEST, tree, &self.progress));
+        match run {
+            Some(run) if run.passed => true,
+            Some(run) if run.failures.is_within(&self.progress.known) => {
+                let list = failing::red_tests(self.cx).map(|red| red.summary).unwrap_or_default();
+                self.review.remarks.push(format!("Already failing before this session's first edit:\n{list}"));
+                false
+            }
+            Some(_) => {
+                let list = failing::red_tests(self.cx).map(|red| red.summary).unwrap_or_default();
+                self.fail(
+                    "TESTS_FAILED",
+                    format!("your last test run failed. Fix it, and run the tests again.\n{list}"),
+                )
+            }
+            None => {
+                let advice = "no test run has passed since the last change. Run the project's tests as a command of \
+                              their own, with no pipe to hide the exit status.";
+                self.fail("TESTS_NOT_RUN", advice.to_owned())
+            }
+        }
+    }
+
+    fn coverage(&mut self) -> bool {
+        let from_loop = || std::env::var("RALPH_COVERAGE_THRESHOLD").ok()?.trim().parse().ok().filter(|_| ralph_mode());
+        let Some(minimum) = from_loop().or(self.settings.min_coverage).or(ralph_mode().then_some(RALPH_COVERAGE))
+        else {
+            return true;
+        };
+        let demanded = self.settings.min_coverage.is_some();
+        let code = |details: &str| format!("COVERAGE_LOW:{minimum}:{details}");
+        let trouble = self.settings.coverage.as_ref().and_then(|command| match self.run(command) {
+            Outcome::Passed => None,
+            Outcome::Failed { diagnosis, code, output } => Some(self.explain(command, &diagnosis, code, &output)),
+            Outcome::NotRun(why) => Some(format!("`{command}` {why}")),
+        });
+        if let Some(trouble) = trouble {
+            return !demanded || self.fail(code("not measured"), trouble);
+        }
+
+        let root = &self.cx.workspace.root;
+        let report = self
+            .settings
+            .coverage_report
+            .as_ref()
+            .map(|report| root.join(report))
+            .or_else(|| coverage::newest_report(root));
+        let text = report.as_ref().and_then(|report| files::read_text(report).ok()?);
+        let mut figures = coverage::figures(&text.unwrap_or_default());
+        let Some(report) = report.filter(|_| !figures.is_empty()) else {
+            let advice = format!(
+                "{minimum}% coverage is required, but there is no report to read. Run the tests with coverage on."
+            );
+            return !demanded || self.fail(code("not measured"), advice);
+        };
+        figures.retain(|figure| figure.percent < minimum);
+        // Rounded down, so that 69.99 is not shown as the 70 that it misses.
+        let low: Vec<_> =
+            figures.iter().map(|it| format!("{}: {}%", it.name, (it.percent * 10.0).floor() / 10.0)).collect();
+        let (low, report) = (low.join(", "), self.cx.workspace.display(&report));
+        let refresh = if self.settings.coverage.is_some() { "" } else { ", and write the report again" };
+        figures.is_empty()
+            || self
+                .fail(code(&low), format!("{report} is below {minimum}% ({low}). Test what is not covered{refresh}."))
+    }
+
+    fn commit(&mut self) {
+        let Some(repo) = &self.cx.workspace.repo else { return };
+        let status = Git::new(repo).text(["status", "--porcelain", "--untracked-files=no", "--", ":!.tx"]);
+        let status = match status {
+            Ok(status) => status,
+            Err(error) => {
+                self.fail("UNCOMMITTED_CHANGES:unknown", format!("could not be checked: {error:#}"));
+                return;
+            }
+        };
+        let count = status.lines().count();
+        self.review.facts.push(("uncommitted_files", count.into()));
+        if count > 0 {
+            let list = text::bullets(status.lines().map(str::trim_start), count, DETAIL / 3);
+            self.fail(
+                format!("UNCOMMITTED_CHANGES:{count}"),
+                format!("commit your changes to {}:\n{list}", text::counted(count, "file")),
+            );
+        }
+    }
+
+    fn has_passed(&self, command: &str) -> bool {
+        let run = self.review.settled_tree.and_then(|tree| self.runs.current(command, tree, &self.progress));
+        run.is_some_and(|run| run.passed)
+    }
+
+    /// Runs `command` unless it has passed on this tree. A failure is always run again: its cause may have been a
+    /// service that was down.
+    fn run(&mut self, command: &str) -> Outcome {
+        if self.has_passed(command) {
+            return Outcome::Passed;
+        }
+        let started = clock::now_ms();
+        let timeout = Duration::from_secs(self.settings.timeout).min(self.cx.time_left());
+        let outcome = execute(self.cx, command, timeout);
+        // Tests may write files of their own, so the result belongs to the tree that they leave. But a tracked file
+        // that changed meanwhile may not have been tested.
+        let tree =
+            faults::noted("stop gate", Tree::of(self.cx.workspace)).filter(|tree| tree.tracked_changed <= started);
+        self.review.settled_tree = tree.map(|tree| tree.id);
+        let failure = match &outcome {
+            Outcome::Passed => None,
+            Outcome::Failed { diagnosis, .. } => Some(diagnosis),
+            Outcome::NotRun(_) => return outcome,
+        };
+        if let Some(tree) = tree {
+            faults::noted("stop gate", Runs::record(self.cx, command, tree.id, started, failure));
+        }
+        outcome
+    }
+
+    fn explain(&self, command: &str, diagnosis: &Diagnosis, code: i32, output: &str) -> String {
+        if diagnosis.names_failure() {
+            format!("`{command}` has {}:\n{}", diagnosis.headline(), diagnosis.summary(&self.cx.workspace.root, DETAIL))
+        } else {
+            format!("`{command}` exited with status {code}.\n{}", diagnose::last_lines(output, DETAIL))
+                .trim_end()
+                .to_owned()
+        }
+    }
+}
+
+fn execute(cx: &Context<'_>, command: &str, timeout: Duration) -> Outcome {
+    let mut shell = Command::new("/bin/sh");
+    shell.args(["-c", command]).current_dir(&cx.workspace.root);
+    let done =
+        match process::run(shell, Options { merge_output: true, max_output: MAX_OUTPUT, ..Options::within(timeout) }) {
+            Ok(done) => done,
+            Err(error) => return Outcome::NotRun(format!("could not be started: {error}")),
+        };
+    let output = String::from_utf8_lossy(&done.stdout).into_owned();
+    let ending = || diagnose::last_lines(&output, DETAIL / 3);
+    match done.code {
+        Some(0) => Outcome::Passed,
+        None => Outcome::NotRun(format!(
+            "timed out after {timeout:.0?} and was ended. Look for something that hangs.\n{}",
+            ending()
+        )),
+        Some(126 | 127) => Outcome::NotRun(format!("could not be run:\n{}", ending())),
+        Some(code) => Outcome::Failed { diagnosis: Diagnosis::of(&output), code, output },
+    }
+}

@@ -1,0 +1,136 @@
+//! Whether a command line of the agent's did all that a configured command does.
+//!
+//! A wrong "no" costs one more test run and a wrong "yes" lets untested work through, so everything here is a list
+//! of what is known to be harmless.
+
+use std::path::Path;
+
+use crate::gates::ran::job_of;
+use crate::paths;
+use crate::shell::{self, Join, Outline, Simple};
+
+/// Options that, for these programs, have no bearing on whether a run passes. One that ends in `=` takes any value.
+const NEUTRAL_OPTIONS: &[(&str, &[&str])] = &[
+    ("cargo", &["-q", "--quiet", "-v", "--verbose", "--no-fail-fast", "--color="]),
+    ("pytest", &["-q", "-qq", "--quiet", "-v", "-vv", "--verbose", "-x", "--no-header", "--tb=", "--color="]),
+    ("go", &["-v", "-count=1"]),
+    ("npm", &["run", "--silent"]),
+    ("pnpm", &["run"]),
+    ("yarn", &["run"]),
+];
+
+const NEUTRAL_VARIABLES: &[&str] = &["NO_COLOR", "FORCE_COLOR", "RUST_BACKTRACE"];
+
+/// Programs that only show output.
+const VIEWERS: &[&str] = &["cat", "cut", "echo", "grep", "head", "printf", "rg", "tail", "tee", "uniq", "wc"];
+
+/// Whether `line`, started in `dir`, proves by exiting 0 that `configured` passes in `root` on the tree that the line
+/// leaves.
+pub fn proves(line: &str, outline: &Outline, dir: &Path, configured: &str, root: &Path) -> bool {
+    let mut dir = paths::resolve(dir);
+    if line.trim() == configured.trim() {
+        return dir == root;
+    }
+    let wanted = shell::outline(configured);
+    let is_plain =
+        |outline: &Outline| outline.problem.is_none() && outline.commands.iter().all(|it| it.proven_by_success);
+    if outline.problem.is_some() || wanted.commands.is_empty() || !is_plain(&wanted) {
+        return false;
+    }
+    let mut rest = outline.commands.iter();
+    for wanted in &wanted.commands {
+        loop {
+            let Some(command) = rest.next() else { return false };
+            if command.proven_by_success && dir == root && essence(command).eq(essence(wanted)) {
+                break;
+            }
+            match (command.program(), command.args()) {
+                // A relative path cannot be followed: afterwards, clients report where the line ended.
+                (Some("cd"), [to]) if to.literal && to.text.starts_with('/') && command.proven_by_success => {
+                    dir = paths::resolve(Path::new(&to.text));
+                }
+                (Some("set"), _) => {}
+                _ if only_shows(command) || job_of(command).is_some() => {}
+                _ => return false,
+            }
+        }
+    }
+    rest.all(only_shows)
+}
+
+/// Whether a command leaves the project as it found it, give or take a log.
+pub fn only_shows(command: &Simple) -> bool {
+    let writes = command
+        .redirects
+        .iter()
+        .any(|it| it.operator.contains('>') && it.operator != ">&" && it.target.text != "/dev/null");
+    let is_viewer = command
+        .program()
+        .is_some_and(|program| VIEWERS.contains(&program) && (program != "tee" || command.before == Join::Pipe));
+    is_viewer && !writes
+}
+
+/// A command's assignments and words, without those that do not matter.
+fn essence(command: &Simple) -> impl Iterator<Item = &str> {
+    let words = match command.words.as_slice() {
+        [timeout, seconds, rest @ ..] if timeout.text == "timeout" && !seconds.text.starts_with('-') => rest,
+        words => words,
+    };
+    let runs = |program: &str| words.iter().take(5).any(|word| word.text.rsplit('/').next() == Some(program));
+    let neutral = NEUTRAL_OPTIONS.iter().find(|(program, _)| runs(program)).map_or(&[][..], |(_, options)| options);
+    let is_neutral = |word: &str| {
+        neutral.iter().any(|option| word == *option || (option.ends_with('=') && word.starts_with(option)))
+    };
+    let assignments = command.assignments.iter().map(|assignment| assignment.text.as_str());
+    let assignments =
+        assignments.filter(|text| !text.split('=').next().is_some_and(|name| NEUTRAL_VARIABLES.contains(&name)));
+    assignments.chain(words.iter().map(|word| word.text.as_str()).filter(move |word| !is_neutral(word)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn counts(line: &str, dir: &str, configured: &str) -> bool {
+        proves(line, &shell::outline(line), Path::new(dir), configured, Path::new("/project"))
+    }
+
+    #[test]
+    fn other_spellings_of_the_full_command_count() {
+        for line in [
+            "cargo test",
+            "RUST_BACKTRACE=1 timeout 300 cargo test -q 2>&1",
+            "cargo build && cargo test && echo ok",
+            "set -o pipefail; cargo test 2>&1 | tail -5",
+        ] {
+            assert!(counts(line, "/project", "cargo test --no-fail-fast"), "{line}");
+        }
+        assert!(counts("cd /project && npm run test", "/elsewhere", "npm test"));
+        assert!(counts("make lint && make test", "/project", "make lint  && make test"));
+        assert!(counts("./ci.sh | tee log", "/project", "./ci.sh | tee log"));
+    }
+
+    #[test]
+    fn a_part_a_doubt_or_a_later_write_does_not() {
+        for line in [
+            "cargo test cart",
+            "cargo test --no-run",
+            "cargo test | tail",
+            "cargo test; echo done",
+            "cargo test || true",
+            "cargo test &",
+            "cd web && cargo test",
+            "cd /other && cargo test",
+            "SKIP=1 cargo test",
+            "export SKIP=1 && cargo test",
+            "echo cargo test",
+            "cargo test && touch src/lib.rs",
+            "cargo test && echo x > src/lib.rs",
+        ] {
+            assert!(!counts(line, "/project", "cargo test"), "{line}");
+        }
+        assert!(!counts("cargo test", "/project/crates/one", "cargo test"));
+        assert!(!counts("npm test -v", "/project", "npm test"), "that prints npm's version");
+        assert!(!counts("make test", "/project", "make lint && make test"));
+    }
+}

@@ -1,0 +1,159 @@
+//! A fingerprint of a project's files, to tell whether anything has changed since the tests last ran.
+//!
+//! It covers each file's name, size, mode and times, and reads no content. The change time cannot be set by a
+//! program, so every edit shows, however it was made. Staging and committing touch no file, and so do not show.
+//! Files that git ignores are left out, as is untracked output that running the tests would itself produce.
+
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+use std::thread;
+
+use anyhow::{Result, ensure};
+use walkdir::WalkDir;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+
+use super::coverage;
+use crate::files;
+use crate::workspace::git::Git;
+use crate::workspace::places::{Regenerable, regenerable};
+use crate::workspace::{Repo, Workspace};
+
+/// Outside git, a starting directory with more files than this is no project.
+const MAX_FILES: usize = 200_000;
+
+/// Fewer files than this are not worth another thread.
+const FILES_PER_THREAD: usize = 2_000;
+
+/// The state of a project's files at one moment.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Tree {
+    /// A sum of one hash per file, so the order of listing does not matter.
+    pub id: u64,
+    /// When a tracked file last changed, in milliseconds since the epoch.
+    pub tracked_changed: u64,
+}
+
+/// A file to look at, relative to the folder being read.
+#[derive(Clone, Copy, PartialEq)]
+struct Listed<'a> {
+    path: &'a Path,
+    tracked: bool,
+}
+
+impl Tree {
+    pub fn of(workspace: &Workspace) -> Result<Self> {
+        let files = match &workspace.repo {
+            Some(repo) => Self::of_repo(repo)?,
+            None => Self::of_folder(&workspace.root)?,
+        };
+        // These are nearly always ignored, and tests nearly always read them.
+        let is_env = |path: &PathBuf| path.file_name().is_some_and(|name| name.as_bytes().starts_with(b".env"));
+        let env_files: Vec<PathBuf> =
+            files::entries(&workspace.root).filter(|path| is_env(path) && path.is_file()).collect();
+        Ok(files.plus(Self::of_untracked(&workspace.root, &env_files)?))
+    }
+
+    fn of_repo(repo: &Repo) -> Result<Self> {
+        let listing = Git::new(repo).bytes(["ls-files", "-z", "-t", "--cached", "--others", "--exclude-standard"])?;
+        let entries = listing.split(|byte| *byte == 0).filter_map(|entry| entry.split_at_checked(2));
+        let mut listed: Vec<Listed> = entries
+            .map(|(tag, path)| Listed { path: Path::new(OsStr::from_bytes(path)), tracked: tag != b"? " })
+            .filter(|file| if file.tracked { !is_tracker_state(file.path) } else { !is_output(file.path) })
+            .collect();
+        // A file with a merge conflict is listed once for each side.
+        listed.dedup_by(|a, b| a.path.as_os_str() == b.path.as_os_str());
+        Self::of_files(&repo.work_tree, &listed)
+    }
+
+    fn of_folder(root: &Path) -> Result<Self> {
+        let wanted = |entry: &walkdir::DirEntry| {
+            let is_cache = || {
+                entry.file_type().is_dir()
+                    && ["CACHEDIR.TAG", "pyvenv.cfg"].iter().any(|mark| entry.path().join(mark).exists())
+            };
+            entry.file_name() != ".git"
+                && !is_output(entry.path().strip_prefix(root).unwrap_or(entry.path()))
+                && !is_cache()
+        };
+        let entries = WalkDir::new(root).min_depth(1).into_iter().filter_entry(wanted).flatten();
+        let files = entries.filter(|entry| !entry.file_type().is_dir()).map(walkdir::DirEntry::into_path);
+        let paths: Vec<PathBuf> = files.take(MAX_FILES + 1).collect();
+        ensure!(paths.len() <= MAX_FILES, "{} holds more than {MAX_FILES} files", root.display());
+        Self::of_untracked(root, &paths)
+    }
+
+    fn of_untracked(root: &Path, paths: &[PathBuf]) -> Result<Self> {
+        Self::of_files(root, &paths.iter().map(|path| Listed { path, tracked: false }).collect::<Vec<_>>())
+    }
+
+    fn of_files(root: &Path, listed: &[Listed]) -> Result<Self> {
+        let threads = match listed.len() / FILES_PER_THREAD {
+            0 | 1 => 1,
+            most => thread::available_parallelism().map_or(1, usize::from).min(most),
+        };
+        let mut shares = listed.chunks(listed.len().div_ceil(threads).max(1));
+        let own = shares.next().unwrap_or_default();
+        let (mut tree, mut folders) = (Self::default(), Vec::new());
+        thread::scope(|scope| {
+            let others: Vec<_> = shares.map(|share| scope.spawn(|| Self::stat(root, share))).collect();
+            (tree, folders) = Self::stat(root, own);
+            for other in others {
+                let (share, more) = other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+                tree = tree.plus(share);
+                folders.extend(more);
+            }
+        });
+        // Git lists a submodule, or a repository inside this one, as one entry.
+        let mut inner =
+            folders.iter().filter_map(|folder| Repo::discover(folder).filter(|repo| repo.work_tree == *folder));
+        inner.try_fold(tree, |tree, repo| Ok(tree.plus(Self::of_repo(&repo)?)))
+    }
+
+    /// The fingerprint of the files among `listed`, and the folders among them. A missing file counts as unlisted.
+    fn stat(root: &Path, listed: &[Listed]) -> (Self, Vec<PathBuf>) {
+        let (mut tree, mut folders, mut path) = (Self::default(), Vec::new(), PathBuf::new());
+        for file in listed {
+            root.clone_into(&mut path);
+            path.push(file.path);
+            let Ok(stat) = path.symlink_metadata() else { continue };
+            if stat.is_dir() {
+                folders.push(path.clone());
+                continue;
+            }
+            let facts = [
+                stat.size() as i64,
+                stat.mode().into(),
+                stat.mtime(),
+                stat.mtime_nsec(),
+                stat.ctime(),
+                stat.ctime_nsec(),
+            ];
+            let id =
+                xxh3_64_with_seed(facts.map(i64::to_le_bytes).as_flattened(), xxh3_64(path.as_os_str().as_bytes()));
+            let changed = (stat.ctime() * 1000 + stat.ctime_nsec() / 1_000_000) as u64;
+            tree = tree.plus(Self { id, tracked_changed: if file.tracked { changed } else { 0 } });
+        }
+        (tree, folders)
+    }
+
+    fn plus(self, other: Self) -> Self {
+        Self { id: self.id.wrapping_add(other.id), tracked_changed: self.tracked_changed.max(other.tracked_changed) }
+    }
+}
+
+/// `.tx/` holds the trace, which grows with every call.
+fn is_tracker_state(path: &Path) -> bool {
+    path.as_os_str().as_bytes().starts_with(b".tx/")
+}
+
+/// Whether an untracked path is a tool's output. `build` and `coverage` count only at the top: further down they are
+/// as often the names of source folders.
+fn is_output(path: &Path) -> bool {
+    let mut kinds = path.iter().map(regenerable);
+    is_tracker_state(path)
+        || coverage::REPORTS.iter().any(|report| path.as_os_str() == *report)
+        || kinds.next().flatten() >= Some(Regenerable::IfUntracked)
+        || kinds.any(|kind| kind == Some(Regenerable::Anywhere))
+}

@@ -1,0 +1,135 @@
+//! What the model is told at a session's start, on a prompt and after a compaction.
+
+use serde_json::json;
+
+use crate::common::{World, assert_contains};
+use crate::{assert_silent, recording};
+
+#[test]
+fn a_session_starts_with_the_task_and_the_state_of_git() {
+    let world = World::new();
+    world.run(["task", "start", "Fix", "the", "cart", "-d", "Totals are off by one."]).ok();
+    world.write("src/app.py", "v2\n");
+    let expected = format!(
+        "Current task: task-1 Fix the cart (active)\nWhen it is finished, run `hookwright task done`.\nTotals are off by one.\n\n\
+         Git: main, with 1 uncommitted change:\n- M src/app.py\nLatest commits:\n- {} start",
+        world.sh("git rev-parse --short HEAD").trim()
+    );
+    assert_eq!(world.start("startup").text(), expected);
+    assert_eq!(world.traced("session-start-context")["context"], expected);
+    assert_eq!(world.faults(), "");
+}
+
+#[test]
+fn nothing_is_repeated_until_the_context_is_emptied() {
+    let world = World::new();
+    world.start("startup");
+    assert_silent(world.start("resume"));
+    world.run(["task", "start", "Fix the cart"]).ok();
+    let resumed = world.start("resume").text();
+    assert!(resumed.contains("Fix the cart") && !resumed.contains("Git:"), "{resumed}");
+    assert_contains(&world.start("compact").text(), &["Fix the cart", "Git:"]);
+}
+
+#[test]
+fn with_nothing_to_say_nothing_is_said() {
+    let world = World::bare();
+    assert_silent(world.start("startup"));
+    assert_silent(world.prompt("Add a checkout page."));
+
+    let world = World::new();
+    world.settings("[context]\nsession_start = false");
+    assert_silent(world.start("startup"));
+}
+
+#[test]
+fn failing_tests_come_back_after_a_compaction_until_they_pass() {
+    let world = World::new();
+    world.bash("cargo test cart 2>&1 | tail -40").ends(0, &recording("cargo-test"));
+    world.bash("cargo test other").ends(0, &recording("cargo-test-pass"));
+    assert_contains(
+        &world.start("compact").text(),
+        &["`cargo test cart` was failing", "tests::adds_prices (src/lib.rs:16:9)"],
+    );
+    world.bash("cargo test").ends(0, &recording("cargo-test-pass"));
+    assert!(!world.start("compact").text().contains("failing"));
+}
+
+#[test]
+fn tx_supplies_the_next_task_its_learnings_and_what_is_blocked() {
+    let mut world = World::new();
+    world.install_tx();
+    let task = json!({"id": "tx-abc123", "title": "Add tax", "description": null, "status": "ready", "score": 800,
+        "blockedBy": [], "blocks": ["tx-def456"], "children": []});
+    world.tx_answers("ready", json!([task]));
+    world.tx_answers("list", json!([{"id": "tx-def456", "title": "Ship"}]));
+    world.tx_answers(
+        "memory-context",
+        json!({"taskId": "tx-abc123", "results": [{"content": "Rates are in cents.", "relevanceScore": 0.9}]}),
+    );
+    let parts = [
+        "Next ready task: tx-abc123 Add tax (ready)",
+        "Blocks: tx-def456",
+        "- Rates are in cents.",
+        "1 blocked task in tx:\n- tx-def456 Ship",
+    ];
+    assert_contains(&world.start("startup").text(), &parts);
+    assert_eq!(
+        world.read("~/tx.log"),
+        "ready|--json|--limit|1\nmemory|context|tx-abc123|--json\nlist|--status|blocked|--json\n"
+    );
+    assert_silent(world.prompt("Work on tx-abc123."));
+}
+
+#[test]
+fn a_prompt_gets_the_relevant_learnings_once() {
+    let mut world = World::new();
+    world.install_tx();
+    let learning = |content, score| json!({"content": content, "relevanceScore": score, "tags": ["learning"]});
+    world
+        .tx_answers("memory-search", json!([learning("Rates are in cents.", 0.8), learning("The logo is blue.", 0.1)]));
+    world.tx_answers("memory-context", json!({"results": [learning("Round half up.", 0.7)]}));
+
+    assert_eq!(world.prompt("--add \"tax\"\nto the cart").text(), "LEARNED: in tx:\n- Rates are in cents.");
+    assert_eq!(world.read("~/tx.log"), "memory|search|add tax to the cart|--tags|learning|-n|3|--json\n");
+    assert_silent(world.prompt("More tax."));
+    assert_eq!(world.prompt("Now do (tx-abc123).").text(), "LEARNED: in tx, for tx-abc123:\n- Round half up.");
+    let line = world.traced("prompt-context");
+    assert_eq!(
+        [&line["_meta"]["task_id"], &line["context"]],
+        ["tx-abc123", "LEARNED: in tx, for tx-abc123:\n- Round half up."]
+    );
+}
+
+#[test]
+fn the_budget_holds_whatever_the_sources_say() {
+    let mut world = World::new();
+    world.install_tx();
+    let long = "word ".repeat(500);
+    let many: Vec<_> = (0..200).map(|n| json!({"id": "tx-abc123", "title": format!("{n} {long}"), "description": long, "content": format!("{n} {long}")})).collect();
+    for call in ["ready", "list", "memory-search"] {
+        world.tx_answers(call, json!(many));
+    }
+    world.tx_answers("memory-context", json!({"results": many}));
+    world.sh("touch file-{1..300}");
+    let (start, prompt) = (world.start("startup").text(), world.prompt("words").text());
+    assert!((1_500..=4_000).contains(&start.len()) && (500..=1_500).contains(&prompt.len()), "{start}\n{prompt}");
+    assert_contains(&start, &["300 uncommitted changes"]);
+}
+
+#[test]
+fn an_untrusted_or_broken_tracker_is_left_out() {
+    let mut world = World::new();
+    world.install_tx();
+    world.write("~/tx/ready", "Segmentation fault");
+    assert!(world.start("startup").text().starts_with("Git:"));
+    assert_contains(&world.faults(), &["`tx ready` did not print the JSON expected"]);
+
+    world.run(["trust", "--revoke"]).ok();
+    world.write("~/tx.log", "");
+    world.start("startup");
+    world.prompt("Do tx-abc123.");
+    world.bash("tx show tx-abc123").ends(0, "");
+    assert_eq!(world.read("~/tx.log"), "");
+    assert!(!world.path(".tx/current-task").exists());
+}

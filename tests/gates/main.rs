@@ -1,0 +1,107 @@
+//! The stop gate, lint, recovery, the doom loop, context and tasks, through the real binary.
+
+#[path = "../common/mod.rs"]
+mod common;
+
+mod archive;
+mod context;
+mod doom_loop;
+mod init;
+mod lint;
+mod ralph;
+mod recovery;
+mod stop;
+mod tasks;
+
+use serde_json::{Value, json};
+
+use common::{Reply, World};
+
+/// What an agent does, as Claude Code would report it.
+impl World {
+    fn start(&self, source: &str) -> Reply {
+        self.send("SessionStart", json!({"source": source}))
+    }
+
+    fn prompt(&self, prompt: &str) -> Reply {
+        self.send("UserPromptSubmit", json!({"prompt": prompt}))
+    }
+
+    fn stop(&self) -> Reply {
+        self.send("Stop", json!({"stop_hook_active": false}))
+    }
+
+    /// Writes a file with the file tool.
+    fn agent_writes(&self, name: &str, content: &str) -> Reply {
+        let call = self.before("Write", json!({"file_path": self.path(name), "content": content}));
+        self.write(name, content);
+        call.ends(0, "")
+    }
+
+    /// Changes a file with the file tool.
+    fn agent_edits(&self, name: &str, old: &str, new: &str) -> Reply {
+        let call = self.before("Edit", json!({"file_path": self.path(name), "old_string": old, "new_string": new}));
+        self.write(name, self.read(name).replacen(old, new, 1));
+        call.ends(0, "")
+    }
+
+    /// Really runs a command between its two hooks.
+    fn agent_runs(&self, command: &str) -> Reply {
+        let call = self.bash(command);
+        let mut bash = self.program("bash");
+        bash.args(["-c", command]);
+        let run = common::finish(bash, b"");
+        call.ends(run.code.unwrap(), &(run.stdout + &run.stderr))
+    }
+
+    /// The last line of the trace that a check wrote.
+    fn traced(&self, check: &str) -> Value {
+        self.trace().into_iter().rfind(|line| line["_meta"]["hook"] == check).unwrap_or_default()
+    }
+
+    /// Installs `pytest`, a stand-in with a failing test for each `BUG name` line in `src/`. It counts its runs.
+    fn install_suite(&mut self) {
+        let script = r#"#!/bin/sh
+echo run >> ~/runs
+cat src/*.py | sed -n 's/^BUG \(.*\)/FAILED tests\/test_app.py::\1 - assert 6 == 5/p' | grep . && exit 1
+echo '1 passed in 0.01s'
+"#;
+        self.install_script("pytest", script);
+    }
+
+    fn suite_runs(&self) -> usize {
+        std::fs::read_to_string(self.path("~/runs")).unwrap_or_default().lines().count()
+    }
+
+    /// Makes this a trusted tx project. The stand-in logs its arguments to `~/tx.log`, a call a line with `|` between
+    /// them, and prints the file in `~/tx/` that is named after its first two.
+    fn install_tx(&mut self) {
+        let script = r#"#!/bin/sh
+(IFS='|'; printf '%s\n' "$*") >> ~/tx.log
+for answer in "$1-$2" "$1"; do
+    [ -f ~/tx/"$answer" ] && exec cat ~/tx/"$answer"
+done
+case $1 in
+    show) echo "Task not found: $2" >&2; exit 2 ;;
+    ready | list | memory) echo '[]' ;;
+esac
+"#;
+        self.install_script("tx", script);
+        self.write(".tx/config.toml", "");
+        self.run(["trust", "--yes"]).ok();
+    }
+
+    fn tx_answers(&self, call: &str, answer: Value) {
+        self.write(format!("~/tx/{call}"), answer.to_string());
+    }
+}
+
+/// The output of a real tool.
+fn recording(name: &str) -> String {
+    std::fs::read_to_string(common::fixture(&format!("diagnose/{name}.txt"))).unwrap()
+}
+
+#[track_caller]
+fn assert_silent(reply: Reply) {
+    assert!(reply.is_silent(), "{reply:?}");
+}
