@@ -94,7 +94,8 @@ impl Linter<'_> {
         let output = String::from_utf8_lossy(&done.stdout);
         let mut problems = Diagnosis::of(&output).problems;
         if code == 0 || !problems.is_empty() {
-            problems.retain(|problem| self.file_is(&problem.place.file));
+            // ESLint puts its notice that a file is ignored on line 0.
+            problems.retain(|problem| problem.place.line > 0 && self.file_is(&problem.place.file));
             return (!problems.is_empty()).then(|| self.report(problems, &changed()));
         }
         let ending = diagnose::last_lines(&output, LIMIT / 2);

@@ -56,7 +56,16 @@ impl Default for Stop {
 impl Stop {
     /// The commands that are configured.
     pub fn commands(&self) -> impl Iterator<Item = &str> {
-        [&self.build, &self.test, &self.coverage].into_iter().filter_map(Option::as_deref)
+        [&self.build, &self.test, &self.coverage]
+            .into_iter()
+            .filter_map(Option::as_deref)
+            .filter(|command| !command.is_empty())
+    }
+
+    /// Whether these settings ask anything of an agent.
+    pub fn has_conditions(&self) -> bool {
+        let required = [self.require_commit, self.require_task_done].contains(&Some(true));
+        required || self.min_coverage.is_some() || self.commands().next().is_some()
     }
 }
 

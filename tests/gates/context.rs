@@ -133,3 +133,28 @@ fn an_untrusted_or_broken_tracker_is_left_out() {
     assert_eq!(world.read("~/tx.log"), "");
     assert!(!world.path(".tx/current-task").exists());
 }
+
+#[test]
+fn corrections_open_a_session_and_follow_the_task_that_a_prompt_names() {
+    let mut world = World::bare();
+    world.run(["learn", "correction", "--original", "npm install", "--corrected", "pnpm add"]).ok();
+    world.run(["task", "start", "Add a date library", "-d", "Use npm install for it."]).ok();
+    assert_contains(&world.start("startup").text(), &["LEARNED: from earlier work in this project:", "pnpm add"]);
+    assert_silent(world.prompt("Do task-1."));
+
+    world.session = "never-briefed".to_owned();
+    assert_silent(world.prompt("Rename the cart."));
+    assert_contains(&world.prompt("Do task-1.").text(), &["LEARNED: this may bear on the request:", "pnpm add"]);
+}
+
+#[test]
+fn the_sessions_lessons_are_archived_and_restored() {
+    let world = World::new();
+    world.bash("pyhton3 src/app.py").ends(127, "bash: pyhton3: command not found");
+    world.bash("python3 src/app.py").ends(0, "v1");
+    world.send("PreCompact", json!({"trigger": "manual"}));
+    assert_contains(&world.read("~/.local/share/hookwright/archives/run-1/lessons.json"), &["pyhton3"]);
+    let restored = world.start("compact").text();
+    assert_contains(&restored, &["LEARNED: earlier in this session:", "pyhton3"]);
+    assert_eq!(restored.lines().filter(|line| line.contains("pyhton3")).count(), 1, "{restored}");
+}

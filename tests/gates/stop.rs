@@ -296,3 +296,17 @@ fn it_never_holds_an_agent_when_it_cannot_count() {
     assert_eq!(reply.decision(), "pass");
     assert_contains(reply.notice(), &["NOT done"]);
 }
+
+#[test]
+fn an_empty_table_asks_for_the_agents_own_run_in_a_project_and_nothing_from_a_user() {
+    let mut world = World::new();
+    world.install_suite();
+    world.settings("[stop]\nmax_blocks = 3");
+    world.agent_writes("src/app.py", "v2\n");
+    assert_silent(world.stop());
+
+    world.trusted_settings("[stop]");
+    assert_contains(&world.stop().text(), &["check 1 of 3", "TESTS_NOT_RUN"]);
+    world.agent_runs("pytest");
+    assert_silent(world.stop());
+}

@@ -98,11 +98,11 @@ test("the agent's own passing run is not repeated", async (t) => {
   assert.equal(traced(world, "stop-ensure-completion")[0].tests, "not needed: this tree has passed");
 });
 
-test("ESLint's findings reach the model, and a clean file draws none", async (t) => {
+test("ESLint's findings reach the model, and a clean or ignored file draws none", async (t) => {
   const world = new World(t);
   world.commit({
     "package.json": JSON.stringify({ type: "module", devDependencies: { eslint: "*" } }),
-    "eslint.config.js": 'export default [{ rules: { "no-undef": "error", "prefer-const": "warn" } }];\n',
+    "eslint.config.js": 'export default [{ rules: { "no-undef": "error", "prefer-const": "warn" } }, { ignores: ["vendor/"] }];\n',
   });
   fs.symlinkSync(path.join(import.meta.dirname, "node_modules"), world.path("node_modules"));
   world.install(claude);
@@ -111,11 +111,12 @@ test("ESLint's findings reach the model, and a clean file draws none", async (t)
   const session = await world.run(claude, [
     write(world.path("src/tax.js"), "let rate = 2;\nexport const tax = amount * rate;\n"),
     write(world.path("src/clean.js"), "export const rate = 2;\n"),
+    write(world.path("vendor/ignored.js"), "amount;\n"),
   ]);
 
   assert.match(session.after(0), /src\/tax\.js:2:20 error: 'amount' is not defined \[no-undef\]/);
   assert.match(session.after(0), /src\/tax\.js:1:5 warning: .* \[prefer-const\]/);
-  assert.doesNotMatch(session.after(1), /lint/i);
+  assert.doesNotMatch(session.after(1) + session.after(2), /lint/i);
 });
 
 test("the task, the failing test and a lesson survive a compaction", async (t) => {

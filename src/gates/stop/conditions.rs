@@ -1,26 +1,24 @@
 //! The conditions for stopping, and what to tell an agent about each that is not met.
 
 use std::fmt;
-use std::process::Command;
 use std::time::Duration;
 
 use serde_json::Value;
 
+use super::command::{self, Trouble};
 use super::progress::{Progress, Runs};
 use super::tree::Tree;
-use super::{ANY_TEST, coverage, watch};
+use super::{ANY_TEST, coverage, needs_agents_tests, watch};
 use crate::context::task::Tasks;
-use crate::diagnose::{self, Diagnosis};
+use crate::diagnose::Diagnosis;
 use crate::engine::{Context, ralph_mode};
 use crate::gates::failing;
 use crate::gates::settings::Stop;
-use crate::process::{self, Options};
 use crate::workspace::git::Git;
 use crate::{clock, faults, files, text};
 
-/// The bytes of detail given for one condition.
-const DETAIL: usize = 1_500;
-const MAX_OUTPUT: usize = 8 << 20;
+/// The bytes that a list of old failures or of changed files may take.
+const LIST: usize = 500;
 
 /// tx's default, used in RALPH mode alone.
 const RALPH_COVERAGE: f64 = 70.0;
@@ -52,18 +50,6 @@ pub struct Review {
     pub settled_tree: Option<u64>,
     /// More fields for the trace.
     pub facts: Vec<(&'static str, Value)>,
-}
-
-/// How one of the configured commands went.
-enum Outcome {
-    Passed,
-    Failed {
-        diagnosis: Diagnosis,
-        code: i32,
-        output: String,
-    },
-    /// Holds the end of a sentence that starts with the command.
-    NotRun(String),
 }
 
 struct Reviewer<'a> {
@@ -123,38 +109,34 @@ impl Reviewer<'_> {
     }
 
     fn build(&mut self) -> bool {
-        let Some(command) = &self.settings.build else { return true };
-        match self.run(command) {
-            Outcome::Passed => true,
-            Outcome::Failed { diagnosis, code, output } => {
-                self.fail("BUILD_FAILED", self.explain(command, &diagnosis, code, &output))
-            }
-            Outcome::NotRun(why) => self.fail("BUILD_FAILED", format!("`{command}` {why}")),
-        }
+        let Some(Err(trouble)) = self.settings.build.as_ref().map(|command| self.run(command)) else { return true };
+        self.fail("BUILD_FAILED", trouble.explain(&self.cx.workspace.root))
     }
 
+    /// Whether the tests pass. If they fail and are excused, that is no reason to block, nor to measure coverage.
     fn tests(&mut self) -> bool {
-        let Some(command) = &self.settings.test else { return !ralph_mode() || self.agents_own_tests() };
+        let Some(command) = &self.settings.test else {
+            return !needs_agents_tests(self.cx, self.settings) || self.agents_own_tests();
+        };
         let how = if self.has_passed(command) { "not needed: this tree has passed" } else { "run" };
         self.review.facts.push(("tests", how.into()));
-        let (mut diagnosis, code, output) = match self.run(command) {
-            Outcome::Passed => {
-                faults::noted("stop gate", watch::suite_passed(self.cx, command));
-                return true;
-            }
-            Outcome::NotRun(why) => return self.fail("TESTS_NOT_RUN", format!("`{command}` {why}")),
-            Outcome::Failed { diagnosis, code, output } => (diagnosis, code, output),
+        let Err(mut trouble) = self.run(command) else {
+            faults::noted("stop gate", watch::suite_passed(self.cx, command));
+            return true;
         };
-        faults::noted("stop gate", failing::note_suite(self.cx, command, Some(&diagnosis)));
-        if self.excuse_known(&mut diagnosis) {
-            // The coverage of a suite that fails says little.
+        let Some(diagnosis) = &mut trouble.diagnosis else {
+            return self.fail("TESTS_NOT_RUN", trouble.explain(&self.cx.workspace.root));
+        };
+        faults::noted("stop gate", failing::note_suite(self.cx, command, Some(diagnosis)));
+        diagnosis.stopped_early |= command.contains("&&");
+        if self.excuse_known(diagnosis) {
             return false;
         }
         self.review.first_failure = diagnosis.failures().into_iter().next();
         let did_not_compile = diagnosis.tests.is_empty() && diagnosis.counted == 0 && diagnosis.names_failure();
         self.fail(
             if did_not_compile { "BUILD_FAILED" } else { "TESTS_FAILED" },
-            self.explain(command, &diagnosis, code, &output),
+            trouble.explain(&self.cx.workspace.root),
         )
     }
 
@@ -168,9 +150,12 @@ impl Reviewer<'_> {
             return false;
         }
         diagnosis.counted = diagnosis.counted.saturating_sub(old.len());
-        let list = text::bullets(&old, old.len(), DETAIL / 3);
-        let doubt =
-            if diagnosis.stopped_early { "\nThe run stopped early, so later tests may not have run." } else { "" };
+        let list = text::bullets(&old, old.len(), LIST);
+        let doubt = if diagnosis.stopped_early {
+            "\nThe run stopped at a failure, so later tests may not have run."
+        } else {
+            ""
+        };
         self.review
             .remarks
             .push(format!("Already failing before this session's first edit, and not held against it:\n{list}{doubt}"));
@@ -203,6 +188,7 @@ impl Reviewer<'_> {
         }
     }
 
+    /// The loop's default minimum applies only where there is a report. One in the settings demands a report.
     fn coverage(&mut self) -> bool {
         let from_loop = || std::env::var("RALPH_COVERAGE_THRESHOLD").ok()?.trim().parse().ok().filter(|_| ralph_mode());
         let Some(minimum) = from_loop().or(self.settings.min_coverage).or(ralph_mode().then_some(RALPH_COVERAGE))
@@ -211,16 +197,10 @@ impl Reviewer<'_> {
         };
         let demanded = self.settings.min_coverage.is_some();
         let code = |details: &str| format!("COVERAGE_LOW:{minimum}:{details}");
-        let trouble = self.settings.coverage.as_ref().and_then(|command| match self.run(command) {
-            Outcome::Passed => None,
-            Outcome::Failed { diagnosis, code, output } => Some(self.explain(command, &diagnosis, code, &output)),
-            Outcome::NotRun(why) => Some(format!("`{command}` {why}")),
-        });
-        if let Some(trouble) = trouble {
-            return !demanded || self.fail(code("not measured"), trouble);
-        }
-
         let root = &self.cx.workspace.root;
+        if let Some(Err(trouble)) = self.settings.coverage.as_ref().map(|command| self.run(command)) {
+            return !demanded || self.fail(code("not measured"), trouble.explain(root));
+        }
         let report = self
             .settings
             .coverage_report
@@ -259,7 +239,7 @@ impl Reviewer<'_> {
         let count = status.lines().count();
         self.review.facts.push(("uncommitted_files", count.into()));
         if count > 0 {
-            let list = text::bullets(status.lines().map(str::trim_start), count, DETAIL / 3);
+            let list = text::bullets(status.lines().map(str::trim_start), count, LIST);
             self.fail(
                 format!("UNCOMMITTED_CHANGES:{count}"),
                 format!("commit your changes to {}:\n{list}", text::counted(count, "file")),
@@ -274,57 +254,22 @@ impl Reviewer<'_> {
 
     /// Runs `command` unless it has passed on this tree. A failure is always run again: its cause may have been a
     /// service that was down.
-    fn run(&mut self, command: &str) -> Outcome {
+    fn run(&mut self, command: &str) -> Result<(), Trouble> {
         if self.has_passed(command) {
-            return Outcome::Passed;
+            return Ok(());
         }
         let started = clock::now_ms();
         let timeout = Duration::from_secs(self.settings.timeout).min(self.cx.time_left());
-        let outcome = execute(self.cx, command, timeout);
+        let outcome = command::run(command, &self.cx.workspace.root, timeout);
         // Tests may write files of their own, so the result belongs to the tree that they leave. But a tracked file
         // that changed meanwhile may not have been tested.
         let tree =
             faults::noted("stop gate", Tree::of(self.cx.workspace)).filter(|tree| tree.tracked_changed <= started);
         self.review.settled_tree = tree.map(|tree| tree.id);
-        let failure = match &outcome {
-            Outcome::Passed => None,
-            Outcome::Failed { diagnosis, .. } => Some(diagnosis),
-            Outcome::NotRun(_) => return outcome,
-        };
-        if let Some(tree) = tree {
+        let failure = outcome.as_ref().err().and_then(|trouble| trouble.diagnosis.as_deref());
+        if let Some(tree) = tree.filter(|_| outcome.is_ok() || failure.is_some()) {
             faults::noted("stop gate", Runs::record(self.cx, command, tree.id, started, failure));
         }
         outcome
-    }
-
-    fn explain(&self, command: &str, diagnosis: &Diagnosis, code: i32, output: &str) -> String {
-        if diagnosis.names_failure() {
-            format!("`{command}` has {}:\n{}", diagnosis.headline(), diagnosis.summary(&self.cx.workspace.root, DETAIL))
-        } else {
-            format!("`{command}` exited with status {code}.\n{}", diagnose::last_lines(output, DETAIL))
-                .trim_end()
-                .to_owned()
-        }
-    }
-}
-
-fn execute(cx: &Context<'_>, command: &str, timeout: Duration) -> Outcome {
-    let mut shell = Command::new("/bin/sh");
-    shell.args(["-c", command]).current_dir(&cx.workspace.root);
-    let done =
-        match process::run(shell, Options { merge_output: true, max_output: MAX_OUTPUT, ..Options::within(timeout) }) {
-            Ok(done) => done,
-            Err(error) => return Outcome::NotRun(format!("could not be started: {error}")),
-        };
-    let output = String::from_utf8_lossy(&done.stdout).into_owned();
-    let ending = || diagnose::last_lines(&output, DETAIL / 3);
-    match done.code {
-        Some(0) => Outcome::Passed,
-        None => Outcome::NotRun(format!(
-            "timed out after {timeout:.0?} and was ended. Look for something that hangs.\n{}",
-            ending()
-        )),
-        Some(126 | 127) => Outcome::NotRun(format!("could not be run:\n{}", ending())),
-        Some(code) => Outcome::Failed { diagnosis: Diagnosis::of(&output), code, output },
     }
 }

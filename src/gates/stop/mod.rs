@@ -3,6 +3,7 @@
 //! Three things hold. Nothing is run for a tree that has not changed or has already passed. Whatever is in doubt
 //! counts as changed. And the gate always lets go in the end, telling the user so.
 
+mod command;
 mod conditions;
 mod coverage;
 mod progress;
@@ -18,6 +19,7 @@ pub(super) use watch::witness;
 pub use watch::{WATCHED, watch};
 
 use super::settings::Stop;
+use crate::config::Source;
 use crate::engine::{self, Context, Finding, Kind, Report, Verdict, ralph_mode};
 use crate::{faults, secrets, text};
 use conditions::{Review, Unmet};
@@ -99,12 +101,21 @@ fn let_go(cx: &Context<'_>, review: &Review, failures: &str) -> Finding {
     Finding::record(CHECK).notice(notice).meta("let_go", true)
 }
 
-/// The gate's settings, if it is on.
+/// The gate's settings, if it is on. A user's table that only sets defaults, such as `max_blocks`, does not turn it on.
 fn in_force<'a>(cx: &Context<'a>) -> Option<Cow<'a, Stop>> {
     match &cx.settings.stop {
-        Some(stop) => stop.enabled.then_some(Cow::Borrowed(stop)),
+        Some(stop) => {
+            (stop.enabled && (stop.has_conditions() || needs_agents_tests(cx, stop))).then_some(Cow::Borrowed(stop))
+        }
         None => ralph_mode().then(|| Cow::Owned(Stop::default())),
     }
+}
+
+/// Whether, having no test command to run, the gate asks the agent to run the tests. An empty `[stop]` in a project
+/// must not be a gate that is silently open.
+fn needs_agents_tests(cx: &Context<'_>, settings: &Stop) -> bool {
+    let is_projects = || cx.config.origin("stop").is_some_and(|layer| layer.source == Source::Project);
+    ralph_mode() || (!settings.has_conditions() && is_projects())
 }
 
 /// The key under which an agent's counts are kept: empty for the main one.
