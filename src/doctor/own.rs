@@ -6,6 +6,7 @@ use super::{Problem, self_test};
 use crate::config::trust;
 use crate::engine::{self, SELF_TEST_VARIABLE, Surroundings, Suspension};
 use crate::install::Site;
+use crate::memory::{Store, correction};
 use crate::{allowance, clock, faults, text};
 
 /// An internal error stops being news after this many days.
@@ -13,7 +14,7 @@ const RECENT_DAYS: u32 = 7;
 
 type Check = fn(&Surroundings, &Site<'_>) -> Vec<Problem>;
 
-const CHECKS: &[Check] = &[enforcement, settings, untrusted, storage, internal_errors];
+const CHECKS: &[Check] = &[enforcement, settings, untrusted, storage, memory, internal_errors];
 
 /// Runs every check.
 pub fn problems(around: &Surroundings, site: &Site<'_>) -> Vec<Problem> {
@@ -83,6 +84,23 @@ fn storage(around: &Surroundings, site: &Site<'_>) -> Vec<Problem> {
         Some(Problem::off("cannot-store", message, "make that folder writable, or free some space"))
     };
     folders.into_iter().filter_map(problem).collect()
+}
+
+fn memory(around: &Surroundings, site: &Site<'_>) -> Vec<Problem> {
+    let health = Store::for_command(&around.dirs).health();
+    let unusable = health.problem.map(|problem| {
+        let message = format!("the lessons in {} cannot be used: {problem}", site.show(&health.path));
+        let fix = "upgrade hookwright if a newer one wrote it; else move it aside and run `hookwright learn import`";
+        Problem::off("store-damaged", message, fix)
+    });
+    let corrections = correction::all(&around.dirs).err().map(|error| {
+        Problem::off("store-damaged", format!("your corrections cannot be used: {error:#}"), "mend or remove that file")
+    });
+    let set_aside = health.set_aside.iter().map(|file| {
+        let message = format!("a damaged store of lessons was set aside as {}", site.show(file));
+        Problem::warning("store-set-aside", message, "learn them again with `hookwright learn import`, then delete it")
+    });
+    unusable.into_iter().chain(corrections).chain(set_aside).collect()
 }
 
 fn internal_errors(around: &Surroundings, site: &Site<'_>) -> Vec<Problem> {

@@ -315,3 +315,17 @@ Protection is on in Claude Code.
     world.bash("ls");
     assert_contains(&world.run(["doctor"]).ok(), &["PreToolUse  last arrived 20"]);
 }
+
+#[test]
+fn a_damaged_store_is_named_before_and_after_it_is_set_aside() {
+    let world = healthy("claude");
+    world.write("~/.local/share/hookwright/memory/lessons.db", "not a database ".repeat(100));
+    assert_eq!(findings(&world), ["off store-damaged"]);
+
+    world.bash("frobnicate").ends(127, "frobnicate: command not found");
+    run(&world, "learn list");
+    assert!(findings(&world).contains(&"warning store-set-aside".to_owned()));
+
+    world.write("~/.local/share/hookwright/memory/corrections.json", "{");
+    assert!(findings(&world).contains(&"off store-damaged".to_owned()));
+}
