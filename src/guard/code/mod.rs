@@ -1,0 +1,165 @@
+//! Reads a Python, JavaScript, Ruby, Perl, PHP or awk program for what it would definitely do. Nothing is run.
+//!
+//! Each language has its own lexer and its own table of library functions. One evaluator serves them all: it goes
+//! through the statements once, follows constants, path joins, loops and the program's own functions, and notes a
+//! [`Deed`] wherever the target of a call is known. What it cannot work out, it leaves out.
+//!
+//! - A string is data until it reaches a call that runs it.
+//! - Writing a file that the program has read is an edit, not a loss.
+//! - Reading a file or variable counts only when its content reaches the output or a request.
+
+mod call;
+mod deed;
+mod expression;
+mod languages;
+mod lexer;
+mod method;
+mod statement;
+#[cfg(test)]
+mod tests;
+mod value;
+
+use std::collections::{HashMap, HashSet};
+
+pub use languages::Language;
+pub use lexer::{Bracket, Piece, Token, lex};
+use value::{Text, Value};
+
+/// A program and what it is started with.
+#[derive(Clone, Copy)]
+pub struct Program<'a> {
+    pub language: Language,
+    pub source: &'a str,
+    /// The script file, as it was named. Code given on the command line or on standard input has none.
+    pub file: Option<&'a str>,
+    /// The arguments after the script; `None` for one that is not known.
+    pub arguments: &'a [Option<String>],
+    /// Whether the last value is printed, as by `node -p`.
+    pub prints_result: bool,
+    /// The value of an environment variable, where it is known.
+    pub variable: &'a dyn Fn(&str) -> Option<String>,
+}
+
+/// Something that a program would do.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub enum Deed {
+    Delete {
+        target: Target,
+        recursive: bool,
+    },
+    Overwrite(Target),
+    /// Changes a file and keeps what was in it.
+    Edit(Target),
+    Copy {
+        from: Target,
+        to: Target,
+    },
+    Move {
+        from: Target,
+        to: Target,
+    },
+    Print(Source),
+    Send(Target),
+    /// Runs shell text. A part that is not known is spelled as a command substitution.
+    Shell(String),
+    /// Runs SQL, against this file if the database is one.
+    Sql {
+        text: String,
+        file: Option<Target>,
+    },
+    /// Empties a database with this library call.
+    Wipe(String),
+    /// Deletes a cloud resource with this library call.
+    DeleteResource(String),
+}
+
+/// A path, relative to where the program starts unless it is absolute.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct Target {
+    pub path: String,
+    pub is_glob: bool,
+}
+
+/// Where a program got some text from.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub enum Source {
+    File(Target),
+    Variable(String),
+    Environment,
+}
+
+/// What the program would do, in order and without repeats.
+pub fn read(program: Program) -> Vec<Deed> {
+    let mut deeds = read_nested(program, Text::new("."), 0);
+    let mut seen = HashSet::new();
+    deeds.retain(|deed| seen.insert(deed.clone()));
+    deeds
+}
+
+fn read_nested(program: Program, dir: Text, depth: usize) -> Vec<Deed> {
+    let tokens = lex(program.language, program.source);
+    let mut reader = Reader {
+        program,
+        scopes: vec![HashMap::new()],
+        dir,
+        files_read: HashSet::new(),
+        read_unknown_file: false,
+        returned: Vec::new(),
+        environment_value: None,
+        in_doubt: false,
+        depth,
+        call_budget: CALL_BUDGET,
+        deeds: Vec::new(),
+    };
+    let result = reader.block(&tokens);
+    if program.prints_result {
+        reader.print(&result);
+    }
+    reader.deeds
+}
+
+/// How deep expressions and calls are followed.
+const MAX_DEPTH: usize = 96;
+/// How many expressions are evaluated before calls of the program's own functions are no longer followed.
+const CALL_BUDGET: usize = 20_000;
+
+/// The evaluator. Its methods are in `statement`, `expression`, `method`, `call` and `deed`.
+struct Reader<'t> {
+    program: Program<'t>,
+    scopes: Vec<HashMap<Box<str>, Value<'t>>>,
+    /// The program's working directory.
+    dir: Text,
+    files_read: HashSet<String>,
+    read_unknown_file: bool,
+    /// What the function being followed returns, once for each `return`.
+    returned: Vec<Value<'t>>,
+    /// The loop variable that holds each value of the environment.
+    environment_value: Option<&'t str>,
+    /// Inside a branch of a script file that may well not be taken.
+    in_doubt: bool,
+    depth: usize,
+    call_budget: usize,
+    deeds: Vec<Deed>,
+}
+
+impl<'t> Reader<'t> {
+    fn speaks(&self, language: Language) -> bool {
+        self.program.language == language
+    }
+
+    fn lookup(&self, name: &str) -> Option<&Value<'t>> {
+        self.scopes.iter().rev().find_map(|scope| scope.get(name))
+    }
+
+    fn bind(&mut self, name: &str, mut value: Value<'t>) {
+        if let Value::Function(function) = &mut value {
+            function.inline = false;
+        }
+        if self.in_doubt && matches!(value, Value::Text(_) | Value::Each(_) | Value::List(_)) {
+            value = value.blurred();
+        }
+        if let Some(scope) = self.scopes.last_mut() {
+            scope.insert(name.into(), value);
+        }
+    }
+}
