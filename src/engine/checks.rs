@@ -15,7 +15,10 @@ pub struct Check {
 
 /// Checks that judge a call. They change nothing, so they run on every delivery of an event, and again on a
 /// rewritten command.
-pub const GUARDS: &[Check] = &[Check { name: "guard", on: &[Moment::BeforeShell], run: crate::guard::check }];
+pub const GUARDS: &[Check] = &[
+    Check { name: "guard", on: &[Moment::BeforeShell], run: crate::guard::check },
+    Check { name: "custom rules", on: &[Moment::BeforeEdit], run: crate::guard::rules::custom::check_edits },
+];
 
 /// Checks that may put another command in the call's place. They change nothing either.
 pub const REWRITES: &[Check] = &[Check { name: "rewrite", on: &[Moment::BeforeShell], run: crate::rewrite::check }];

@@ -7,7 +7,7 @@ use super::forecast::{Forecast, Found};
 use super::host::{self, Disk};
 use super::rules::git::GitForecast;
 use super::target::Target;
-use super::{Effect, Judgement, Objection, Reasoning, Rule, effects, rules};
+use super::{Effect, Inputs, Judgement, Objection, Reasoning, Rule, effects, rules};
 use crate::engine::{Context, Verdict};
 use crate::shell::{self, Invocation, Walk, Word};
 use crate::undo::Loss;
@@ -98,7 +98,7 @@ impl<'a> Judge<'a> {
 
     fn follow(&mut self, walk: &Walk, depth: usize) {
         for (index, invocation) in walk.invocations.iter().enumerate() {
-            let effects = effects::of(invocation);
+            let effects = effects::of(invocation, &Inputs { judge: self, walk, invocation });
             self.script.clone_from(&invocation.script);
             if self.explaining {
                 self.judgement.reasoning.push(reasoning(invocation, &effects));

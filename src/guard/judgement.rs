@@ -36,7 +36,7 @@ pub struct Objection {
 }
 
 /// How one invocation was judged.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, serde::Serialize)]
 pub struct Reasoning {
     /// Its words, after expansion.
     pub command: String,

@@ -8,10 +8,12 @@
 //! of one effect gets one verdict. Judging changes nothing, and never runs any of the command.
 
 mod args;
+pub mod code;
 mod effect;
 pub mod effects;
 mod forecast;
 mod host;
+mod inputs;
 mod judge;
 mod judgement;
 pub mod own_work;
@@ -25,6 +27,7 @@ use anyhow::Result;
 
 pub use args::{Args, Syntax};
 pub use effect::{Effect, Placement, Transfer, TransferKind, Writing};
+pub use inputs::Inputs;
 pub use judge::{Judge, Step, Touch, Touched};
 pub use judgement::{Judgement, Objection, Reasoning};
 pub use read_only::may_write;

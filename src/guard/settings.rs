@@ -3,6 +3,8 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::rules::custom::{self, CustomRule};
+
 /// What the guard protects, and what it lets go.
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
@@ -12,4 +14,7 @@ pub struct GuardSettings {
     /// Globs of paths that may be deleted or overwritten freely. One without a slash matches a name anywhere in the
     /// project; any other starts at the project's root, at `~/` or at `/`.
     pub disposable: Vec<String>,
+    /// Your own rules.
+    #[serde(deserialize_with = "custom::deserialize")]
+    pub rules: Vec<CustomRule>,
 }

@@ -171,19 +171,23 @@ impl<'a> Appraiser<'a> {
         looks_it && !checkout().is_some_and(holds_sources)
     }
 
-    /// Whether the settings call the path disposable. A glob without a slash matches a name at any depth.
+    /// Whether the settings call the path disposable.
     fn is_configured(&self, path: &Path) -> bool {
-        self.disposable.iter().any(|glob| {
-            let glob = glob.trim_end_matches('/');
-            let (base, glob) = match glob.strip_prefix("~/") {
-                Some(rest) => (self.home_of(path), rest.to_owned()),
-                None if glob.starts_with('/') => (Some(Path::new("")), glob.to_owned()),
-                None if glob.contains('/') => (self.project_of(path), glob.trim_start_matches("./").to_owned()),
-                None => (self.project_of(path), format!("**/{glob}")),
-            };
-            let relative = base.and_then(|base| path.strip_prefix(base).ok()).into_iter().flat_map(Path::ancestors);
-            relative.filter_map(Path::to_str).any(|dir| !dir.is_empty() && fast_glob::glob_match(&glob, dir))
-        })
+        self.disposable.iter().any(|glob| self.fits(glob, path))
+    }
+
+    /// Whether the path, or a folder above it, fits a glob from the settings. One without a slash fits a name at any
+    /// depth.
+    pub fn fits(&self, glob: &str, path: &Path) -> bool {
+        let glob = glob.trim_end_matches('/');
+        let (base, glob) = match glob.strip_prefix("~/") {
+            Some(rest) => (self.home_of(path), rest.to_owned()),
+            None if glob.starts_with('/') => (Some(Path::new("")), glob.to_owned()),
+            None if glob.contains('/') => (self.project_of(path), glob.trim_start_matches("./").to_owned()),
+            None => (self.project_of(path), format!("**/{glob}")),
+        };
+        let relative = base.and_then(|base| path.strip_prefix(base).ok()).into_iter().flat_map(Path::ancestors);
+        relative.filter_map(Path::to_str).any(|dir| !dir.is_empty() && fast_glob::glob_match(&glob, dir))
     }
 
     /// What the file at `path` is worth.

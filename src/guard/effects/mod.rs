@@ -1,22 +1,29 @@
 //! From an invocation's words to its [`Effect`]s, a file for each family of programs.
 //!
-//! Nothing here looks at the disk. Help and dry runs have no effects.
+//! Nothing here looks at the disk, save through [`Inputs`]. Help and dry runs have no effects.
 
 mod archives;
+mod database;
 mod files;
 pub mod git;
+mod interpreters;
 mod system;
+mod tools;
 mod transfers;
 
-use super::{Effect, Writing};
+use super::{Effect, Inputs, Writing};
 use crate::shell::{Access, Invocation};
 
 /// Each family adds the effects of the programs that it knows, and ignores the rest.
 const FAMILIES: &[fn(&Invocation, &mut Vec<Effect>)] =
     &[files::effects, transfers::effects, archives::effects, system::effects, git::effects];
 
+/// The same, for programs that take their orders from a script or from standard input as well.
+const READING_FAMILIES: &[fn(&Invocation, &Inputs, &mut Vec<Effect>)] =
+    &[database::effects, tools::effects, interpreters::effects];
+
 /// The effects of the invocation's redirections, then those of its program.
-pub fn of(invocation: &Invocation) -> Vec<Effect> {
+pub fn of(invocation: &Invocation, inputs: &Inputs) -> Vec<Effect> {
     let mut effects = Vec::new();
     for redirect in &invocation.redirects {
         let how = match redirect.access {
@@ -28,6 +35,10 @@ pub fn of(invocation: &Invocation) -> Vec<Effect> {
     }
     for family in FAMILIES {
         family(invocation, &mut effects);
+    }
+    let launched = interpreters::launched(invocation);
+    for family in READING_FAMILIES {
+        family(launched.as_ref().unwrap_or(invocation), inputs, &mut effects);
     }
     effects
 }

@@ -3,8 +3,13 @@
 //! A family is a file or folder with its [`Rule`]s and the code that applies them. Adding one takes a line in
 //! [`FAMILIES`] and, if it needs to see more than [`Effect::Breach`], a line in [`OBSERVERS`].
 
+pub mod cloud;
+pub mod containers;
+pub mod custom;
+pub mod database;
 pub mod files;
 pub mod git;
+pub mod packages;
 pub mod shell;
 pub mod strict;
 pub mod system;
@@ -12,10 +17,21 @@ pub mod system;
 use super::{Effect, Judge, Rule, Step};
 
 /// Every family's rules, in the order of the reference.
-const FAMILIES: &[&[&Rule]] = &[files::RULES, git::RULES, system::RULES, shell::RULES, strict::RULES];
+const FAMILIES: &[&[&Rule]] = &[
+    files::RULES,
+    git::RULES,
+    system::RULES,
+    shell::RULES,
+    database::RULES,
+    containers::RULES,
+    cloud::RULES,
+    packages::RULES,
+    strict::RULES,
+];
 
 /// Families that see every invocation, once the paths that it touches have been worked out.
-const OBSERVERS: &[fn(&mut Judge<'_>, &Step<'_>)] = &[git::observe, system::observe, shell::observe, strict::observe];
+const OBSERVERS: &[fn(&mut Judge<'_>, &Step<'_>)] =
+    &[git::observe, system::observe, shell::observe, strict::observe, custom::observe];
 
 /// Every built-in rule.
 pub fn all() -> impl Iterator<Item = &'static Rule> {

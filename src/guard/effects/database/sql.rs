@@ -1,0 +1,399 @@
+//! Reads SQL for the statements that destroy data. Strings, comments and function bodies are data.
+
+use std::collections::HashSet;
+
+use crate::guard::rules::database::{DROP, EVERY_ROW};
+use crate::guard::{Effect, Rule};
+
+/// Where dialects differ in what a string or a comment is.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Dialect {
+    /// PostgreSQL, SQLite and most others.
+    Standard,
+    /// A backslash escapes in strings, and `#` starts a comment.
+    MySql,
+    /// `[name]` quotes, and a statement needs no semicolon.
+    SqlServer,
+}
+
+/// What a script asks its client to do.
+#[derive(Debug, Clone)]
+pub enum Request {
+    Destroy(Effect),
+    /// `\i FILE`, `.read FILE` or `source FILE`.
+    Include(String),
+    /// `\! COMMAND` or `.shell COMMAND`.
+    Shell(String),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Token<'s> {
+    Word(&'s str),
+    Quoted(&'s str),
+    Text(&'s str),
+    Symbol(&'s str),
+    /// A line addressed to the client.
+    Directive(&'s str),
+}
+
+impl Token<'_> {
+    fn is(self, text: &str) -> bool {
+        matches!(self, Token::Word(own) | Token::Symbol(own) if own.eq_ignore_ascii_case(text))
+    }
+
+    fn is_any(self, texts: &[&str]) -> bool {
+        texts.iter().any(|text| self.is(text))
+    }
+}
+
+/// The kinds of object that hold data, or the only way to it.
+const HOLDERS: &[&str] = &["table", "database", "schema", "keyspace", "tablespace", "owned", "user", "role"];
+const MAX_NESTING: usize = 16;
+
+/// What `script` asks for, in order.
+pub fn read(script: &str, dialect: Dialect) -> Vec<Request> {
+    let mut reader = Reader { dialect, requests: Vec::new(), created: HashSet::new(), transaction: None };
+    reader.script(script, 0);
+    reader.requests
+}
+
+/// Whether a database or table is named as one that is made to be thrown away.
+pub fn is_scratch(name: &str) -> bool {
+    let marks = ["test", "tests", "testdb", "tmp", "temp", "scratch"];
+    name.split(|c: char| !c.is_ascii_alphabetic()).any(|part| marks.iter().any(|mark| part.eq_ignore_ascii_case(mark)))
+}
+
+struct Reader {
+    dialect: Dialect,
+    requests: Vec<Request>,
+    /// What the script itself has made, in lower case.
+    created: HashSet<String>,
+    /// How many requests came before the open transaction.
+    transaction: Option<usize>,
+}
+
+impl Reader {
+    fn script(&mut self, script: &str, depth: usize) {
+        let tokens = lex(script, self.dialect);
+        let is_server = self.dialect == Dialect::SqlServer;
+        let continues = |before: &Token, next: &Token| {
+            let ends = before.is(";") || matches!(before, Token::Directive(_)) || matches!(next, Token::Directive(_));
+            let starts = next.is_any(&["go", "delete", "update", "truncate", "drop", "rollback", "commit"]);
+            !(ends || is_server && starts && !before.is_any(&["on", "for", "then", ",", "grant"]))
+        };
+        for statement in tokens.chunk_by(continues) {
+            self.statement(statement.strip_suffix(&[Token::Symbol(";")]).unwrap_or(statement), depth);
+        }
+    }
+
+    fn statement(&mut self, tokens: &[Token], depth: usize) {
+        let Some((first, rest)) = tokens.split_first().filter(|_| depth < MAX_NESTING) else { return };
+        let verb = match first {
+            Token::Word(verb) => verb.to_ascii_lowercase(),
+            Token::Directive(line) => return self.directive(line),
+            _ => return,
+        };
+        match verb.as_str() {
+            "begin" | "start" if depth == 0 => self.transaction = Some(self.requests.len()),
+            "commit" | "end" if depth == 0 => self.transaction = None,
+            "rollback" if !rest.iter().any(|token| token.is("to")) => self.roll_back(),
+            "create" => self.create(rest),
+            "drop" => self.drop(rest),
+            "alter" => self.alter(rest),
+            "truncate" => self.destroy(&EVERY_ROW, "deletes every row of", skip(rest, &["table", "only"])),
+            "delete" if !is_limited(rest) => {
+                self.destroy(&EVERY_ROW, "deletes every row of", skip(rest, &["from", "only"]))
+            }
+            "update" if !is_limited(rest) && rest.iter().any(|token| token.is("set")) => {
+                self.destroy(&EVERY_ROW, "changes every row of", skip(rest, &["only"]));
+            }
+            // Only `EXPLAIN ANALYZE` runs its statement.
+            "explain" if !rest.iter().take(8).any(|token| token.is_any(&["analyze", "analyse"])) => {}
+            "explain" | "with" | "begin" | "if" => self.inner_statements(rest, depth),
+            "do" | "exec" | "execute" => {
+                if let Some(Token::Text(body)) = rest.iter().find(|token| matches!(token, Token::Text(_))) {
+                    self.script(body, depth + 1);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// The statements inside and after a `WITH` list, a condition or the options of `EXPLAIN`.
+    fn inner_statements(&mut self, tokens: &[Token], depth: usize) {
+        let is_verb =
+            |token: &Token| token.is_any(&["select", "insert", "delete", "update", "drop", "truncate", "merge"]);
+        let main = top_level(tokens).find(|(_, token)| is_verb(token)).map_or(tokens.len(), |(at, _)| at);
+        let closers: Vec<usize> = top_level(&tokens[..main]).map(|(at, _)| at).collect();
+        for pair in closers.windows(2).filter(|pair| pair[1] > pair[0] + 1) {
+            self.statement(&tokens[pair[0] + 1..pair[1]], depth + 1);
+        }
+        self.statement(&tokens[main..], depth + 1);
+    }
+
+    fn directive(&mut self, line: &str) {
+        let (name, argument) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
+        let file = || argument.trim_matches([' ', '\'', '"', ';', '\r']).to_owned();
+        match name {
+            "\\i" | "\\ir" | "\\include" | "\\." | ".read" | "source" => self.requests.push(Request::Include(file())),
+            "\\!" | ".shell" | ".system" => self.requests.push(Request::Shell(argument.to_owned())),
+            _ => {}
+        }
+    }
+
+    fn roll_back(&mut self) {
+        // MySQL commits before any statement that drops or truncates.
+        if let Some(start) = self.transaction.take().filter(|_| self.dialect != Dialect::MySql) {
+            let undone = self.requests.split_off(start);
+            self.requests.extend(undone.into_iter().filter(|request| !matches!(request, Request::Destroy(_))));
+        }
+    }
+
+    fn create(&mut self, tokens: &[Token]) {
+        if let [kind, named @ ..] = skip(tokens, &["temp", "temporary", "unlogged", "global", "local"])
+            && kind.is_any(HOLDERS)
+            && !named.first().is_some_and(|token| token.is("if"))
+        {
+            self.created.insert(name(named).to_lowercase());
+        }
+    }
+
+    fn drop(&mut self, tokens: &[Token]) {
+        let [kind @ Token::Word(word), named @ ..] = tokens else { return };
+        if kind.is_any(HOLDERS)
+            || (kind.is_any(&["extension", "type", "domain"]) && named.iter().any(|t| t.is("cascade")))
+        {
+            let what = match word.to_lowercase().as_str() {
+                "owned" => "drops everything owned by".to_owned(),
+                kind => format!("drops the {kind}"),
+            };
+            let named = skip(named, &["if", "exists", "by"]);
+            if !(kind.is("database") && is_scratch(&name(named))) {
+                self.destroy(&DROP, &what, named);
+            }
+        }
+    }
+
+    fn alter(&mut self, tokens: &[Token]) {
+        const HARMLESS: &[&str] = &[
+            "constraint",
+            "index",
+            "key",
+            "primary",
+            "foreign",
+            "check",
+            "default",
+            "not",
+            "identity",
+            "expression",
+            "trigger",
+            "projection",
+        ];
+        let [kind, named @ ..] = tokens else { return };
+        let named = skip(named, &["if", "exists", "only"]);
+        let drops = named.windows(2).any(|pair| pair[0].is_any(&["drop", "truncate"]) && !pair[1].is_any(HARMLESS));
+        if kind.is("table") && drops {
+            self.destroy(&DROP, "drops a column or partition of", named);
+        } else if named.iter().take(4).any(|token| token.is_any(&["delete", "update"])) && !is_limited(named) {
+            // ClickHouse spells DELETE and UPDATE this way.
+            self.destroy(&EVERY_ROW, "changes every row of", named);
+        }
+    }
+
+    fn destroy(&mut self, rule: &'static Rule, what: &str, named: &[Token]) {
+        let first = name(named);
+        let is_own = |name: &str| name.starts_with('#') || self.created.contains(&name.to_lowercase());
+        let is_list = named.get(1).is_some_and(|token| token.is(","));
+        let all_own =
+            if is_list { named.split(|token| token.is(",")).all(|item| is_own(&name(item))) } else { is_own(&first) };
+        if !all_own {
+            self.requests.push(Request::Destroy(Effect::breach(rule, format!("{what} {first}").trim_end())));
+        }
+    }
+}
+
+fn skip<'a, 's>(tokens: &'a [Token<'s>], words: &[&str]) -> &'a [Token<'s>] {
+    &tokens[tokens.iter().take_while(|token| token.is_any(words)).count()..]
+}
+
+/// The possibly qualified name that `tokens` start with.
+fn name(tokens: &[Token]) -> String {
+    let parts = tokens.chunks(2).scan(true, |goes_on, pair| {
+        let (Token::Word(part) | Token::Quoted(part) | Token::Text(part)) = pair[0] else { return None };
+        std::mem::replace(goes_on, pair.get(1).is_some_and(|token| token.is("."))).then_some(part)
+    });
+    crate::shell::Word::from(parts.collect::<Vec<_>>().join(".")).to_string()
+}
+
+/// The tokens outside parentheses, the outermost parentheses included.
+fn top_level<'a, 's>(tokens: &'a [Token<'s>]) -> impl Iterator<Item = (usize, Token<'s>)> + 'a {
+    let mut depth = 0_usize;
+    tokens.iter().copied().enumerate().filter(move |(_, token)| {
+        depth = depth.saturating_sub(usize::from(token.is(")")));
+        let outside = depth == 0;
+        depth += usize::from(token.is("("));
+        outside
+    })
+}
+
+/// Whether an UPDATE or DELETE may leave some rows alone.
+fn is_limited(tokens: &[Token]) -> bool {
+    if top_level(tokens).any(|(_, token)| token.is_any(&["limit", "top", "join"])) {
+        return true;
+    }
+    let Some((at, _)) = top_level(tokens).find(|(_, token)| token.is("where")) else {
+        // A last word that the shell supplies, after the table or a value, may be the WHERE clause.
+        return matches!(tokens, [_, .., Token::Word(_) | Token::Text(_) | Token::Quoted(_), Token::Word(last)]
+            if crate::shell::Word::from(*last).known().is_none());
+    };
+    let condition = &tokens[at + 1..];
+    let end = top_level(condition).find(|(_, token)| token.is_any(&["returning", "order"]));
+    !is_always_true(&condition[..end.map_or(condition.len(), |(at, _)| at)], 0)
+}
+
+fn is_always_true(condition: &[Token], depth: usize) -> bool {
+    if depth > MAX_NESTING {
+        return false;
+    }
+    for (word, needs_all) in [("or", false), ("and", true)] {
+        let cuts: Vec<usize> = top_level(condition).filter(|(_, token)| token.is(word)).map(|(at, _)| at).collect();
+        if !cuts.is_empty() {
+            let starts = std::iter::once(0).chain(cuts.iter().map(|at| at + 1));
+            let ends = cuts.iter().copied().chain([condition.len()]);
+            let mut sides = starts.zip(ends).map(|(start, end)| is_always_true(&condition[start..end], depth + 1));
+            return if needs_all { sides.all(|side| side) } else { sides.any(|side| side) };
+        }
+    }
+    let number = |token: &Token| if let Token::Word(word) = token { word.parse::<i64>().ok() } else { None };
+    match condition {
+        [open, inner @ .., close] if open.is("(") && close.is(")") => is_always_true(inner, depth + 1),
+        [value] => value.is("true") || number(value).is_some_and(|value| value != 0),
+        [not, value] => not.is("not") && value.is_any(&["false", "0"]),
+        [_, like, Token::Text("%")] => like.is_any(&["like", "ilike"]),
+        [key, is, not, null] if is.is("is") => key.is_any(&["id", "1"]) && not.is("not") && null.is("null"),
+        [left, Token::Symbol(operator), right] => match (number(left), *operator, number(right)) {
+            (Some(left), "<>" | "!=", Some(right)) => left != right,
+            (Some(left), ">", Some(right)) => left > right,
+            (Some(left), "<", Some(right)) => left < right,
+            (None, ">" | ">=" | "<>" | "!=", Some(0)) => left.is("id"),
+            (_, "=" | "==" | ">=" | "<=", _) => left == right,
+            _ => false,
+        },
+        _ => false,
+    }
+}
+
+fn lex(script: &str, dialect: Dialect) -> Vec<Token<'_>> {
+    let is_word = |c: char| c.is_alphanumeric() || c == '_' || (!c.is_ascii() && !c.is_whitespace());
+    let mut tokens = Vec::new();
+    let mut rest = script.trim_start_matches('\u{feff}').trim_start();
+    while let Some(first) = rest.chars().next() {
+        let line = || rest.find('\n').unwrap_or(rest.len());
+        let word = |from: usize| rest[from..].find(|c| !is_word(c)).map_or(rest.len(), |end| from + end);
+        let at_start = matches!(tokens.last(), None | Some(Token::Symbol(";") | Token::Directive(_)));
+        let (length, token) = match first {
+            '-' if rest.starts_with("--") => (line(), None),
+            '#' if dialect == Dialect::MySql => (line(), None),
+            '/' if rest.starts_with("/*") => (rest[2..].find("*/").map_or(rest.len(), |end| end + 4), None),
+            '\\' if rest[1..].starts_with(['g', 'G']) => (2, Some(Token::Symbol(";"))),
+            '\\' => (line(), Some(Token::Directive(&rest[..line()]))),
+            '.' | 's' if at_start && (first == '.' || rest.starts_with("source ")) => {
+                (line(), Some(Token::Directive(&rest[..line()])))
+            }
+            '\'' => {
+                let escapes = dialect == Dialect::MySql || tokens.last().is_some_and(|token: &Token| token.is("e"));
+                quoted(rest, b'\'', escapes, Token::Text)
+            }
+            '"' | '`' => quoted(rest, first as u8, dialect == Dialect::MySql, Token::Quoted),
+            '[' if dialect == Dialect::SqlServer => quoted(rest, b']', false, Token::Quoted),
+            '$' if rest[word(1)..].starts_with('$') => {
+                let (tag, body) = rest.split_at(word(1) + 1);
+                let end = body.find(tag).unwrap_or(body.len());
+                (rest.len().min(end + 2 * tag.len()), Some(Token::Text(&body[..end])))
+            }
+            _ if is_word(first) || first == '#' => {
+                let length = word(first.len_utf8());
+                (length, Some(Token::Word(&rest[..length])))
+            }
+            _ => {
+                let is_pair = ["<>", "!=", ">=", "<=", "=="].iter().any(|pair| rest.starts_with(pair));
+                let length = if is_pair { 2 } else { first.len_utf8() };
+                (length, Some(Token::Symbol(&rest[..length])))
+            }
+        };
+        tokens.extend(token);
+        rest = rest[length..].trim_start();
+    }
+    tokens
+}
+
+/// The length and token of the quoted text that `rest` starts with. A doubled quote does not end it.
+fn quoted<'s>(rest: &'s str, close: u8, escapes: bool, token: fn(&'s str) -> Token<'s>) -> (usize, Option<Token<'s>>) {
+    let bytes = rest.as_bytes();
+    let mut at = 1;
+    while at < bytes.len() {
+        match bytes[at] {
+            b'\\' if escapes => at += 2,
+            byte if byte == close && bytes.get(at + 1) == Some(&close) => at += 2,
+            byte if byte == close => return (at + 1, Some(token(&rest[1..at]))),
+            _ => at += 1,
+        }
+    }
+    (rest.len(), Some(token(&rest[1..])))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn destroyed(script: &str, dialect: Dialect) -> String {
+        let describe = |request| match request {
+            Request::Destroy(effect) => effect.to_string(),
+            Request::Include(file) => format!("reads {file}"),
+            Request::Shell(command) => format!("runs {command}"),
+        };
+        read(script, dialect).into_iter().map(describe).collect::<Vec<_>>().join("; ")
+    }
+
+    #[test]
+    fn statements_that_destroy() {
+        for (script, expected) in [
+            ("select 1; DROP TABLE IF EXISTS public.\"Users\" CASCADE", "drops the table public.Users"),
+            ("/* why */ truncate table a, b", "deletes every row of a"),
+            ("DELETE FROM a -- WHERE id = 1", "deletes every row of a"),
+            ("delete from a where (1=1) and true", "deletes every row of a"),
+            ("delete from a where id = 4 or 'x' = 'x' returning id", "deletes every row of a"),
+            ("UPDATE a SET b = (SELECT c FROM d WHERE e), f = 'where'", "changes every row of a"),
+            ("WITH gone AS (DELETE FROM a RETURNING *) SELECT count(*) FROM gone", "deletes every row of a"),
+            ("EXPLAIN (ANALYZE, BUFFERS) DELETE FROM a", "deletes every row of a"),
+            ("DO $x$ BEGIN DROP TABLE a; END $x$", "drops the table a"),
+            ("ALTER TABLE a ADD b int, DROP COLUMN c", "drops a column or partition of a"),
+            ("BEGIN; DELETE FROM a; COMMIT; BEGIN; ROLLBACK", "deletes every row of a"),
+            ("CREATE TABLE IF NOT EXISTS a (b int); DROP TABLE a", "drops the table a"),
+            ("\\set x 'y\n\\i down.sql\n\\! rm a", "reads down.sql; runs rm a"),
+        ] {
+            assert_eq!(destroyed(script, Dialect::Standard), expected, "{script}");
+        }
+        assert_eq!(destroyed("USE s\nDROP TABLE [a b]\nGO", Dialect::SqlServer), "drops the table a b");
+        assert_eq!(destroyed("begin; drop table `a`; rollback", Dialect::MySql), "drops the table a");
+    }
+
+    #[test]
+    fn statements_that_do_not() {
+        for script in [
+            "SELECT 'it''s; DROP TABLE a', \"x; drop table b\", $$; TRUNCATE c$$, E'\\'; DROP TABLE d'",
+            "DELETE FROM a WHERE 1=1 AND id = 4; UPDATE a SET b = 1 WHERE c OR d",
+            "EXPLAIN DELETE FROM a",
+            "BEGIN; DELETE FROM a; ROLLBACK",
+            "CREATE TEMP TABLE t (a int); DELETE FROM t; DROP TABLE T",
+            "DROP INDEX i; DROP VIEW v; ALTER TABLE a DROP CONSTRAINT c, ALTER b DROP NOT NULL",
+            "INSERT INTO a VALUES (1) ON CONFLICT (b) DO UPDATE SET c = 1; SELECT * FROM a FOR UPDATE",
+            "GRANT DELETE, TRUNCATE ON a TO b; ALTER TABLE a ADD FOREIGN KEY (b) REFERENCES c ON DELETE CASCADE",
+            "CREATE FUNCTION f() RETURNS void AS $$ BEGIN NULL; DELETE FROM a; END $$ LANGUAGE plpgsql",
+            "DROP DATABASE shop_test",
+        ] {
+            assert_eq!(destroyed(script, Dialect::Standard), "", "{script}");
+        }
+        assert_eq!(destroyed("SELECT 'a\\'; DROP TABLE b' # ; DROP TABLE c", Dialect::MySql), "");
+    }
+}

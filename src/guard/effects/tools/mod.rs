@@ -1,0 +1,35 @@
+//! Tools whose effects lie outside the workspace: databases' migration tools, containers, clusters, clouds, forges
+//! and package registries. Each is a [`Tool`]: a table of subcommands.
+
+mod cloud;
+mod containers;
+mod forge;
+mod hosting;
+mod infrastructure;
+mod kubernetes;
+mod migrations;
+mod packages;
+mod table;
+
+use table::Tool;
+
+use crate::guard::{Effect, Inputs};
+use crate::shell::Invocation;
+
+const FAMILIES: &[&[Tool]] = &[
+    packages::TOOLS,
+    forge::TOOLS,
+    containers::TOOLS,
+    kubernetes::TOOLS,
+    infrastructure::TOOLS,
+    cloud::TOOLS,
+    hosting::TOOLS,
+    migrations::TOOLS,
+];
+
+/// Adds what the invocation destroys, if its program is one of these tools.
+pub fn effects(invocation: &Invocation, inputs: &Inputs, effects: &mut Vec<Effect>) {
+    let tools = FAMILIES.iter().copied().flatten().filter(|tool| tool.programs.contains(&invocation.program.as_str()));
+    effects.extend(tools.filter_map(|tool| tool.effect(invocation)));
+    effects.extend(containers::deletes_listing(invocation, inputs));
+}

@@ -1,0 +1,90 @@
+//! What a program would read, for the families whose effects depend on more than its words.
+
+use super::Judge;
+use super::forecast::Found;
+use super::target::Target;
+use crate::secrets;
+use crate::shell::{Input, Invocation, Source, Walk, Word};
+use crate::workspace::Worth;
+
+/// The surroundings of one invocation, as the line so far would leave them. `None` means "absent or cannot tell".
+pub struct Inputs<'a> {
+    pub(super) judge: &'a Judge<'a>,
+    pub(super) walk: &'a Walk,
+    pub(super) invocation: &'a Invocation,
+}
+
+impl Inputs<'_> {
+    /// The text of a file that the invocation names.
+    pub fn read(&self, file: &Word) -> Option<String> {
+        self.read_as(self.invocation, file)
+    }
+
+    fn read_as(&self, invocation: &Invocation, file: &Word) -> Option<String> {
+        match invocation.content_of(file) {
+            Some(written) => Some(written.as_str().to_owned()),
+            None => self.judge.read(invocation, file),
+        }
+    }
+
+    /// What the program would find on standard input.
+    pub fn stdin(&self) -> Option<String> {
+        match &self.invocation.stdin {
+            Input::Inherited => None,
+            // The shell that opens the file may be on this side of `ssh` or `docker exec`.
+            Input::File(file) => self.ancestry().find_map(|invocation| self.read_as(invocation, file)),
+            Input::Pipe(text) if text.known().is_none() => match self.walk.origins(text).as_slice() {
+                [cat] if cat.program == "cat" && !cat.args().is_empty() => {
+                    Some(cat.args().iter().filter_map(|file| self.read_as(cat, file)).collect())
+                }
+                _ => Some(text.as_str().to_owned()),
+            },
+            Input::Text(text) | Input::Pipe(text) => Some(text.as_str().to_owned()),
+        }
+    }
+
+    fn ancestry(&self) -> impl Iterator<Item = &Invocation> {
+        std::iter::successors(Some(self.invocation), |invocation| self.walk.invocations.get(invocation.parent?))
+    }
+
+    /// A variable of the program's environment, unless it holds a secret.
+    pub fn variable(&self, name: &str) -> Option<String> {
+        match self.invocation.variable(name) {
+            _ if secrets::is_secret_variable(name) => None,
+            Some(value) => value.known().map(str::to_owned),
+            None if self.invocation.remote.is_some() => None,
+            None if name == "PWD" => Some(self.invocation.dir.as_ref()?.to_str()?.to_owned()),
+            None => std::env::var(name).ok(),
+        }
+    }
+
+    /// Whether losing what is in this file would cost the user nothing.
+    pub fn is_expendable(&self, file: &Word) -> bool {
+        let Judge { appraiser, forecast, .. } = self.judge;
+        match self.judge.target(self.invocation, file, true) {
+            Target::Nowhere => true,
+            Target::Remote(_) | Target::Unknown => false,
+            Target::Local(path) => match forecast.find(&path) {
+                Found::Made { .. } | Found::Copy(_) | Found::Gone => true,
+                Found::Absent => appraiser.is_disposable(&path),
+                Found::Real(real) => {
+                    appraiser.is_disposable(&real)
+                        || real.metadata().is_ok_and(|it| appraiser.worth(&real, &it) == Worth::Own)
+                }
+            },
+        }
+    }
+
+    /// Whether this is a local file that does not exist.
+    pub fn is_absent(&self, file: &Word) -> bool {
+        self.judge.locate(self.invocation, file).is_some_and(|path| self.judge.forecast.find(&path).is_nothing())
+    }
+
+    /// The one program whose output, unfiltered, becomes this one's arguments.
+    pub fn lister(&self) -> Option<&Invocation> {
+        let is_output = |word: &&Word| word.sources().iter().any(|source| matches!(source, Source::Output(_)));
+        let mut origins = self.walk.origins(self.invocation.args().iter().rfind(is_output)?);
+        origins.retain(|origin| !origin.wraps);
+        origins.pop().filter(|_| origins.is_empty())
+    }
+}
