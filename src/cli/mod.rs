@@ -3,7 +3,9 @@
 mod allow;
 mod config;
 mod doctor;
+mod explain;
 mod graph;
+mod guard;
 mod hook;
 mod hook_type;
 mod init;
@@ -13,6 +15,7 @@ mod manual;
 pub mod output;
 mod pause;
 mod replace;
+mod rules;
 mod task;
 mod trace;
 mod trust;
@@ -59,6 +62,12 @@ enum Command {
     Replace(replace::Args),
     /// List the concepts of a knowledge graph
     Graph(graph::Args),
+    /// Give the hook's verdict on a command, without running it
+    Guard(guard::Args),
+    /// Show how the verdict on a command is reached
+    Explain(explain::Args),
+    /// List the rules, or check your own
+    Rules(rules::Args),
     /// Let a refused call through once, or its rule always in this project
     Allow(allow::Args),
     /// Suspend enforcement for a while
@@ -116,6 +125,9 @@ fn run(cli: Cli) -> Result<ExitCode> {
         Command::Undo(args) => undo::run(&args),
         Command::Replace(args) => replace::run(&args, cli.terraphim.config.as_deref()),
         Command::Graph(args) => graph::run(&args, cli.terraphim.config.as_deref()),
+        Command::Guard(args) => guard::run(&args),
+        Command::Explain(args) => explain::run(&args),
+        Command::Rules(args) => rules::run(&args),
         Command::Allow(args) => allow::run(&args),
         Command::Pause(args) => pause::run(&args),
 

@@ -7,6 +7,7 @@ use std::sync::LazyLock;
 use anyhow::{Result, ensure};
 use serde::Serialize;
 
+use crate::engine::Verdict;
 use crate::text;
 
 /// The few colours that output uses.
@@ -27,6 +28,16 @@ pub fn paint(tone: Tone, text: impl Display) -> String {
         io::stdout().is_terminal() && set("NO_COLOR").is_none() && set("TERM").is_none_or(|term| term != "dumb")
     });
     if *COLOUR { format!("\x1b[{}m{text}\x1b[0m", tone as u8) } else { text.to_string() }
+}
+
+/// The colour of a verdict.
+pub fn verdict_tone(verdict: Verdict) -> Tone {
+    match verdict {
+        Verdict::Pass => Tone::Good,
+        Verdict::Hint | Verdict::Rewrite => Tone::Info,
+        Verdict::Ask => Tone::Warn,
+        Verdict::Deny => Tone::Bad,
+    }
 }
 
 /// Prints `value` as one line of JSON.

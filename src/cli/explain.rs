@@ -1,0 +1,141 @@
+//! `explain`: a verdict with its reasoning. It changes nothing.
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use serde::Serialize;
+
+use super::output::{self, Tone, paint};
+use crate::allowance::{self, Asker};
+use crate::engine::{self, Context, Surroundings, Suspension, Verdict};
+use crate::guard::{self, Reasoning};
+use crate::secrets::redact;
+use crate::text::{clip, printable};
+use crate::undo::Loss;
+
+/// A glob can expand to thousands of words and effects.
+const MAX_LINE: usize = 300;
+const MAX_LINES: usize = 12;
+
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// The command line to judge. It is never run [default: stdin]
+    command: Option<String>,
+    /// Print the verdict and the reasoning as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Serialize)]
+struct Explanation {
+    verdict: Verdict,
+    /// `observe` or `pause`, when the verdict would only be recorded.
+    suspended: Option<&'static str>,
+    steps: Vec<Reasoning>,
+    findings: Vec<Reason>,
+    /// What would be saved for `undo`.
+    snapshot: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct Reason {
+    rule: Option<String>,
+    verdict: Verdict,
+    message: String,
+    /// `once` or `always`, when a person has allowed it.
+    allowed: Option<String>,
+}
+
+pub fn run(args: &Args) -> Result<ExitCode> {
+    let command = super::guard::command_or_stdin(args.command.as_deref())?;
+    let around = Surroundings::here()?;
+    let event = around.before_command(command.clone());
+    let cx = around.context(&event);
+    let explanation = explain(&cx, &command);
+    if args.json {
+        println!("{}", redact(&serde_json::to_string(&explanation)?));
+    } else {
+        print(&cx, &explanation);
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn explain(cx: &Context<'_>, command: &str) -> Explanation {
+    let mut report = engine::judge(cx);
+    let found = report.findings.clone();
+    allowance::apply(cx, &mut report, Asker::Script);
+    let verdict = engine::delivered(cx, report.verdict());
+    let reasons = found.into_iter().zip(&report.findings).filter(|(found, _)| found.verdict > Verdict::Pass);
+    let reason = |(found, settled): (engine::Finding, &engine::Finding)| Reason {
+        rule: found.rule,
+        verdict: found.verdict,
+        message: found.text,
+        allowed: settled.meta.get("allowed").and_then(|how| how.as_str()).map(str::to_owned),
+    };
+    let saved = report.losses.iter().filter(|_| verdict != Verdict::Deny);
+    Explanation {
+        verdict,
+        suspended: engine::suspended(cx).map(|why| if why == Suspension::Paused { "pause" } else { "observe" }),
+        steps: guard::judge(cx, command).reasoning,
+        findings: reasons.map(reason).collect(),
+        snapshot: saved.map(|loss| describe(cx, loss)).collect(),
+    }
+}
+
+fn describe(cx: &Context<'_>, loss: &Loss) -> String {
+    match loss {
+        Loss::Path(path) => cx.workspace.display(path),
+        Loss::Index { .. } => "the staged changes".to_owned(),
+        Loss::Ref { name, .. } => name.clone(),
+        Loss::Stash { index, .. } => format!("stash@{{{index}}}"),
+    }
+}
+
+fn print(cx: &Context<'_>, explanation: &Explanation) {
+    for step in &explanation.steps {
+        let elsewhere = step.dir.as_ref().filter(|dir| **dir != cx.workspace.cwd && step.remote.is_none());
+        let places = [
+            step.remote.as_ref().map(|remote| format!("through {remote}")),
+            elsewhere.map(|dir| format!("in {}", cx.workspace.display(dir))),
+            step.script.as_ref().map(|script| format!("from {script}")),
+        ];
+        let places: Vec<String> = places.into_iter().flatten().collect();
+        let place = if places.is_empty() {
+            String::new()
+        } else {
+            paint(Tone::Dim, format!("  ({})", line(&places.join(", "))))
+        };
+        let command = if step.command.is_empty() { "(a redirection)" } else { &step.command };
+        println!("{}{place}", paint(Tone::Bold, line(command)));
+        list(&step.effects);
+        list(&step.notes);
+        step.rules.iter().for_each(|rule| println!("  {}", paint(Tone::Warn, format!("breaks {rule}"))));
+    }
+
+    let gap = if explanation.steps.is_empty() { "" } else { "\n" };
+    println!("{gap}Verdict: {}", paint(output::verdict_tone(explanation.verdict), explanation.verdict.name()));
+    for reason in &explanation.findings {
+        let label = reason.allowed.as_ref().map_or(reason.verdict.name().to_owned(), |how| format!("allowed {how}"));
+        println!("  {label}: {}", printable(&redact(&reason.message)));
+    }
+    if !explanation.snapshot.is_empty() {
+        println!("Saved first, for undo:");
+        list(&explanation.snapshot);
+    }
+    match explanation.suspended {
+        Some("pause") => println!("Enforcement is paused, so the verdict would only be recorded."),
+        Some(_) => println!("The mode is \"observe\", so the verdict would only be recorded."),
+        None => {}
+    }
+}
+
+fn list(items: &[String]) {
+    items.iter().take(MAX_LINES).for_each(|item| println!("  {}", line(item)));
+    if items.len() > MAX_LINES {
+        println!("  and {} more", items.len() - MAX_LINES);
+    }
+}
+
+fn line(text: &str) -> String {
+    printable(&clip(&redact(text), MAX_LINE)).into_owned()
+}
