@@ -142,10 +142,7 @@ fn heading(summary: &Summary) -> String {
 }
 
 fn contents(summary: &Summary) -> String {
-    let staged = summary.staged.iter().map(|path| format!("{path} (staged)"));
-    let stashes = summary.stashes.iter().map(|message| format!("stash \"{message}\""));
-    let mut names: Vec<_> =
-        summary.refs.iter().cloned().chain(stashes).chain(summary.files.iter().cloned()).chain(staged).collect();
+    let mut names = summary.contents();
     let more = names.len().saturating_sub(LISTED_NAMES);
     names.truncate(LISTED_NAMES);
     match (names.is_empty(), more) {

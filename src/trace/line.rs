@@ -1,6 +1,7 @@
 //! One line of a trace, ours or tx's, read without copying it.
 
 use std::borrow::Cow;
+use std::path::Path;
 
 use serde::Deserialize;
 use serde_json::value::RawValue;
@@ -45,15 +46,18 @@ pub struct Meta<'a> {
     decision: Field<'a>,
     pub rule: Field<'a>,
     pub not_enforced: Field<'a>,
+    allowed: Field<'a>,
+    pub followed: Field<'a>,
+    pub worked: Field<'a>,
     pub client: Field<'a>,
     pub event: Field<'a>,
     pub tool: Field<'a>,
-    pub exit_code: Field<'a>,
+    exit_code: Field<'a>,
     pub project: Field<'a>,
     pub duration_ms: Field<'a>,
     part: Field<'a>,
     duplicate: Field<'a>,
-    pub file: Field<'a>,
+    file: Field<'a>,
 }
 
 /// A record that has at least a `_meta`.
@@ -67,7 +71,7 @@ pub struct Line<'a> {
     #[serde(default)]
     path: Field<'a>,
     #[serde(default)]
-    pub rewritten: Field<'a>,
+    rewritten: Field<'a>,
     #[serde(default)]
     reason: Field<'a>,
     #[serde(default)]
@@ -75,9 +79,13 @@ pub struct Line<'a> {
     #[serde(default)]
     learnings: Field<'a>,
     #[serde(default)]
-    pub notice: Field<'a>,
+    notice: Field<'a>,
     #[serde(default)]
-    pub failures: Field<'a>,
+    failures: Field<'a>,
+    #[serde(default)]
+    snapshot: Field<'a>,
+    #[serde(default)]
+    failure: Field<'a>,
     #[serde(default)]
     passed: Field<'a>,
 }
@@ -120,19 +128,58 @@ impl<'a> Line<'a> {
         }
     }
 
-    /// The command or the file that the line is about.
-    pub fn subject(&self) -> Cow<'a, str> {
-        first_set([self.command, self.path, self.meta.file])
+    /// The tool, or else the event.
+    pub fn actor(&self) -> Cow<'a, str> {
+        first_set([self.meta.tool, self.meta.event])
     }
 
-    /// What the model was told.
-    pub fn text(&self) -> Cow<'a, str> {
-        first_set([self.reason, self.context, self.learnings])
+    /// The command or the file that the line is about, or a stop's failure codes.
+    pub fn subject(&self) -> Cow<'a, str> {
+        first_set([self.command, self.path, self.meta.file, self.failures])
+    }
+
+    /// The subject, with a file under `root` given relative to it.
+    pub fn subject_within(&self, root: &Path) -> Cow<'a, str> {
+        let subject = self.subject();
+        match Path::new(&*subject).strip_prefix(root) {
+            Ok(relative) if !self.command.is_set() && relative != "" => relative.display().to_string().into(),
+            _ => subject,
+        }
+    }
+
+    /// What the model was told, how the command failed, what ran instead, and what the user was told.
+    pub fn messages(&self) -> impl Iterator<Item = String> {
+        let told = first_set([self.reason, self.context, self.learnings]);
+        let labelled = [
+            ("", told),
+            ("Failed: ", self.failure.text()),
+            ("Ran instead: ", self.rewritten.text()),
+            ("To the user: ", self.notice.text()),
+        ];
+        labelled.into_iter().filter(|(_, text)| !text.is_empty()).map(|(label, text)| format!("{label}{text}"))
+    }
+
+    /// Short facts that change what the decision means.
+    pub fn notes(&self) -> Vec<String> {
+        let labelled = |label: &str, field: Field<'_>| field.is_set().then(|| format!("{label} {}", field.text()));
+        let notes = [
+            labelled("exit", self.meta.exit_code).filter(|note| note != "exit 0"),
+            labelled("not enforced:", self.meta.not_enforced),
+            labelled("allowed", self.meta.allowed),
+            labelled("snapshot", self.snapshot),
+            self.let_go().then(|| "let go".to_owned()),
+        ];
+        notes.into_iter().flatten().collect()
     }
 
     /// Whether something was added to the model's context.
     pub fn gave_context(&self) -> bool {
         self.context.is_set() || self.learnings.is_set()
+    }
+
+    /// Whether the model was given something from the memory.
+    pub fn taught(&self) -> bool {
+        self.decision() > Decided::Allow && first_set([self.reason, self.context]).starts_with(crate::engine::LEARNED)
     }
 
     /// Whether this is the stop gate's record.
@@ -166,6 +213,7 @@ impl<'a> Line<'a> {
             && self.decision() == Decided::Allow
             && self.meta.exit_code.number().is_none_or(|code| code == 0.0)
             && !self.reason.is_set()
+            && !self.failure.is_set()
             && !self.notice.is_set()
     }
 }

@@ -5,14 +5,17 @@
 
 mod filter;
 mod line;
+mod overview;
 mod read;
+pub mod report;
 mod runs;
 mod stats;
 mod write;
 
 pub use filter::{Filter, Question, parse_time};
 pub use line::{Decided, Line, STOP_CHECK};
+pub use overview::{Latest, Overview};
 pub use read::Reader;
 pub use runs::{Retention, Run, find, last_arrivals, prune, runs};
-pub use stats::{Counts, Stats};
+pub use stats::{Counts, RunSummary, Stats};
 pub use write::{Invocation, record};

@@ -50,6 +50,11 @@ impl Run {
         Some(Self { id, written: metadata.modified().ok()?, bytes: metadata.len(), file })
     }
 
+    /// When the file was last written, as a timestamp is stored. No line in it is later.
+    pub fn last_written(&self) -> String {
+        clock::stamp(self.written.duration_since(SystemTime::UNIX_EPOCH).map_or(0, |since| since.as_millis() as u64))
+    }
+
     /// Visits the lines that `filter` accepts, with their JSON. Returns how many lines were torn.
     pub fn each(&self, filter: &Filter, mut visit: impl FnMut(&Line<'_>, &str) -> Result<()>) -> Result<u64> {
         Reader::open(&self.file)?

@@ -32,6 +32,14 @@ impl Counts {
     }
 }
 
+/// What came of the memory's advice.
+#[derive(Debug, Clone, Copy, Default, Serialize)]
+pub struct Hints {
+    pub shown: u64,
+    pub followed: u64,
+    pub worked: u64,
+}
+
 /// Totals over any number of lines, in bounded memory.
 #[derive(Debug, Default, Serialize)]
 pub struct Stats {
@@ -45,11 +53,25 @@ pub struct Stats {
     pub last: Option<String>,
     pub clients: BTreeMap<String, u64>,
     pub decisions: Counts,
+    pub hints: Hints,
     pub checks: BTreeMap<String, Counts>,
     pub rules: BTreeMap<String, Counts>,
     /// Calls by duration in microseconds, kept to three figures.
     #[serde(skip)]
     durations: BTreeMap<u64, u64>,
+}
+
+/// One run, as it is listed.
+#[derive(Debug, Serialize)]
+pub struct RunSummary {
+    pub id: String,
+    pub file: String,
+    pub first: Option<String>,
+    pub last: Option<String>,
+    pub clients: Vec<String>,
+    pub calls: u64,
+    pub decisions: Counts,
+    pub torn: u64,
 }
 
 /// How long hook calls took, from the payload's arrival to the record, in milliseconds.
@@ -81,6 +103,9 @@ impl Stats {
         }
         let (meta, decision) = (&line.meta, line.decision());
         self.decisions.add(decision);
+        self.hints.shown += u64::from(line.taught());
+        self.hints.followed += u64::from(meta.followed.flag() == Some(true));
+        self.hints.worked += u64::from(meta.worked.flag() == Some(true));
         entry(&mut self.checks, &meta.hook.text(), |counts| counts.add(decision));
         entry(&mut self.rules, &meta.rule.text(), |counts| counts.add(decision));
         if !line.starts_call() {
@@ -100,6 +125,13 @@ impl Stats {
             let step = 10_u64.pow(micros.max(1).ilog10().saturating_sub(2));
             *self.durations.entry(micros / step * step).or_default() += 1;
         }
+    }
+
+    /// Describes `run`, whose totals these are.
+    pub fn summary(self, run: &Run) -> RunSummary {
+        let Self { first, last, calls, decisions, torn, .. } = self;
+        let (id, file) = (run.id.clone(), run.file.display().to_string());
+        RunSummary { id, file, first, last, clients: self.clients.into_keys().collect(), calls, decisions, torn }
     }
 
     /// The percentiles, if any line had a duration. tx's have none.

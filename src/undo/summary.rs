@@ -58,6 +58,13 @@ impl Summary {
             bytes: manifest.blobs().map(|blob| blob.size).sum(),
         }
     }
+
+    /// A name for each thing that it holds.
+    pub fn contents(&self) -> Vec<String> {
+        let staged = self.staged.iter().map(|path| format!("{path} (staged)"));
+        let stashes = self.stashes.iter().map(|message| format!("stash \"{message}\""));
+        self.refs.iter().cloned().chain(stashes).chain(self.files.iter().cloned()).chain(staged).collect()
+    }
 }
 
 /// The snapshots of every project, newest first.

@@ -55,7 +55,7 @@ fn runs_are_listed_latest_first_and_found_by_a_prefix() {
     world.session = "later".to_owned();
     world.bash("ls").ends(0, "");
     let runs = world.run(["trace", "list", "--json"]).json();
-    assert_eq!((&runs[0]["run"], &runs[0]["calls"]), (&json!("later"), &json!(2)));
+    assert_eq!((&runs[0]["id"], &runs[0]["calls"]), (&json!("later"), &json!(2)));
     assert_eq!(runs[1]["decisions"], json!({"allow": 1, "warn": 3, "ask": 0, "deny": 3}));
     assert!(world.run(["trace", "path", "run-0a"]).ok().ends_with("/.tx/hook-artifacts/run-0a1b2c3d.jsonl\n"));
     assert!(world.run(["trace", "path"]).ok().ends_with("/later.jsonl\n"));

@@ -1,7 +1,6 @@
 //! `trace list`.
 
 use anyhow::Result;
-use serde_json::json;
 
 use super::Filters;
 use crate::cli::output::{self, Tone, paint};
@@ -31,16 +30,11 @@ pub fn run(args: &Args, around: &Surroundings) -> Result<()> {
         }
         let stats = Stats::of(std::slice::from_ref(&run), &filter)?;
         if !stats.checks.is_empty() || stats.torn > 0 {
-            rows.push((run, stats));
+            rows.push(stats.summary(&run));
         }
     }
     if args.json {
-        let row = |(run, stats): &(trace::Run, Stats)| {
-            let clients: Vec<_> = stats.clients.keys().collect();
-            json!({"run": run.id, "file": run.file.to_string_lossy(), "first": stats.first, "last": stats.last,
-                   "clients": clients, "calls": stats.calls, "decisions": stats.decisions, "torn": stats.torn})
-        };
-        return output::json(&rows.iter().map(row).collect::<Vec<_>>());
+        return output::json(&rows);
     }
     if rows.is_empty() {
         println!("No runs found.");
@@ -56,18 +50,12 @@ pub fn run(args: &Args, around: &Surroundings) -> Result<()> {
             )
         )
     );
-    for (run, stats) in &rows {
-        let last = clock::local(stats.last.as_deref().unwrap_or_default(), "%Y-%m-%d %H:%M");
-        let clients: Vec<&str> = stats.clients.keys().map(String::as_str).collect();
-        let trace::Counts { warn, ask, deny, .. } = stats.decisions;
-        let row = format!(
-            "{last:<16}  {:>6}  {warn:>5}  {ask:>5}  {deny:>5}  {:<10}  {}",
-            stats.calls,
-            clients.join(","),
-            run.id
-        );
+    for trace::RunSummary { id, last, clients, calls, decisions, .. } in &rows {
+        let last = clock::local(last.as_deref().unwrap_or_default(), "%Y-%m-%d %H:%M");
+        let trace::Counts { warn, ask, deny, .. } = decisions;
+        let row = format!("{last:<16}  {calls:>6}  {warn:>5}  {ask:>5}  {deny:>5}  {:<10}  {id}", clients.join(","));
         println!("{}", printable(&row));
     }
-    super::mention_torn(rows.iter().map(|(_, stats)| stats.torn).sum());
+    super::mention_torn(rows.iter().map(|run| run.torn).sum());
     Ok(())
 }

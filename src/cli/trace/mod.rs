@@ -1,6 +1,8 @@
 //! `trace` and its views.
 
 mod list;
+mod overview;
+mod report;
 mod stats;
 mod timeline;
 
@@ -28,6 +30,10 @@ enum View {
     List(list::Args),
     /// Count decisions by check and by rule, and show hook latency
     Stats(stats::Args),
+    /// Show what needs a look in all worktrees: refusals, snapshots, gates that let go, verdicts not enforced
+    Overview(overview::Args),
+    /// Write one self-contained HTML page, and print its path
+    Report(report::Args),
     /// Print the path of a run's trace file
     Path {
         /// A run's id, or the start of one [default: the latest]
@@ -108,6 +114,8 @@ pub fn run(args: &Args) -> Result<ExitCode> {
         None => timeline::run(&args.timeline, &around)?,
         Some(View::List(args)) => list::run(args, &around)?,
         Some(View::Stats(args)) => stats::run(args, &around)?,
+        Some(View::Overview(args)) => overview::run(args, &around)?,
+        Some(View::Report(args)) => report::run(args, &around)?,
         Some(View::Path { run }) => {
             println!("{}", trace::find(&around.dirs, &around.workspace, run.as_deref())?.file.display());
         }

@@ -34,11 +34,10 @@ pub fn run(args: &Args, around: &Surroundings) -> Result<()> {
     }
     table("CHECK", stats.checks.iter().map(|(name, counts)| (name.as_str(), *counts)).collect());
     table("RULE, NOISIEST FIRST", stats.noisiest_rules());
+    let hints = stats.hints;
+    println!("\nLearned hints: {} shown, {} followed, {} worked.", hints.shown, hints.followed, hints.worked);
     if let Some(latency) = stats.latency() {
-        println!(
-            "\nLatency in ms: p50 {}, p90 {}, p99 {}, max {}.",
-            latency.p50, latency.p90, latency.p99, latency.max
-        );
+        println!("Latency in ms: p50 {}, p90 {}, p99 {}, max {}.", latency.p50, latency.p90, latency.p99, latency.max);
     }
     super::mention_torn(stats.torn);
     Ok(())

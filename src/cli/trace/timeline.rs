@@ -128,20 +128,12 @@ impl Printer<'_> {
             Decided::Ask => Tone::Warn,
             Decided::Deny => Tone::Bad,
         };
-        let subject = line.subject();
-        let subject = std::path::Path::new(&*subject)
-            .strip_prefix(&self.around.workspace.root)
-            .ok()
-            .and_then(|path| path.to_str())
-            .unwrap_or(&subject);
-        let subject = text::clip(subject, if self.in_full() { usize::MAX } else { BRIEF_WIDTH });
-        let exit = meta.exit_code.number().filter(|code| *code != 0.0).map(|code| format!("exit {code}"));
-        let unenforced = meta.not_enforced.is_set().then(|| format!("not enforced: {}", meta.not_enforced.text()));
-        let notes = [Some(meta.rule.text().into()), exit, unenforced, line.let_go().then(|| "let go".to_owned())];
-        let notes: Vec<String> = notes.into_iter().flatten().filter(|note| !note.is_empty()).collect();
+        let subject = line.subject_within(&self.around.workspace.root);
+        let subject = text::clip(&subject, if self.in_full() { usize::MAX } else { BRIEF_WIDTH });
+        let notes: Vec<String> =
+            meta.rule.is_set().then(|| meta.rule.text().into()).into_iter().chain(line.notes()).collect();
         let notes = if notes.is_empty() { String::new() } else { format!("[{}]", notes.join(", ")) };
-        let actor = if meta.tool.is_set() { meta.tool } else { meta.event };
-        let parts = [actor.text(), subject, line.failures.text(), notes.into()];
+        let parts = [line.actor(), subject, notes.into()];
         let rest: Vec<&str> = parts.iter().map(|part| part.trim()).filter(|part| !part.is_empty()).collect();
         let decision = paint(tone, format_args!("{:<5}", line.decision().name()));
         let row = format!("{:<22}  {}", meta.hook.text(), rest.join("  "));
@@ -149,13 +141,11 @@ impl Printer<'_> {
     }
 
     fn details(&mut self, line: &Line<'_>) -> Result<()> {
-        let labelled =
-            [("", line.text()), ("ran instead: ", line.rewritten.text()), ("to the user: ", line.notice.text())];
         let (max_lines, max_width) = if self.in_full() { (usize::MAX, usize::MAX) } else { (BRIEF_LINES, BRIEF_WIDTH) };
-        for (label, message) in labelled {
+        for message in line.messages() {
             let mut rows = message.lines().filter(|row| !row.trim().is_empty());
             for row in rows.by_ref().take(max_lines) {
-                writeln!(self.out, "{:17}{label}{}", "", printable(&text::clip(row, max_width)))?;
+                writeln!(self.out, "{:17}{}", "", printable(&text::clip(row, max_width)))?;
             }
             if let more @ 1.. = rows.count() {
                 writeln!(
