@@ -162,6 +162,13 @@ impl World {
         finish(command, stdin.as_ref())
     }
 
+    /// The process that a client would start.
+    pub fn hook_command(&self, client: &str) -> Command {
+        let mut command = self.program(BINARY);
+        command.args(["hook", client]);
+        command
+    }
+
     /// Sends raw bytes to a client's hook, which must exit 0 and keep stderr quiet.
     #[track_caller]
     pub fn hook(&self, client: &str, payload: impl AsRef<[u8]>) -> Reply {

@@ -3,5 +3,7 @@
 #[path = "../common/mod.rs"]
 mod common;
 
+mod engine;
+mod failures;
 mod input;
 mod settings;
