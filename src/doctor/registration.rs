@@ -42,6 +42,14 @@ pub fn reinstall(setup: &dyn Setup, scope: Scope) -> String {
     format!("run `hookwright install {}{option}`", setup.name())
 }
 
+/// For a client that takes the folder it is started in to be the project.
+pub fn skipped_in_subfolder(setup: &dyn Setup, scope: Scope, site: &Site<'_>) -> Option<Problem> {
+    let message = format!("started in this subfolder, {} skips the project's settings", setup.title());
+    let fix = format!("start it in the project's top folder, or {}", reinstall(setup, Scope::User));
+    let skipped = scope == Scope::Project && site.workspace.cwd != site.workspace.root;
+    skipped.then(|| Problem::off("subdirectory", message, fix))
+}
+
 /// The meaning of `file`. If the client could not read it either, that is reported.
 pub fn read(format: &Format, file: &Path, site: &Site<'_>, found: &mut Inspection) -> Option<Value> {
     let report = |error| {

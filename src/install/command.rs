@@ -5,6 +5,7 @@ use std::path::Path;
 use serde_json::Value;
 
 use super::Site;
+use crate::shell::quote;
 
 /// Our name on `PATH`.
 pub const PROGRAM: &str = "hookwright";
@@ -20,12 +21,6 @@ pub fn spell(program: &str, client: &str) -> String {
     } else {
         format!("{} hook {client}", quote(program))
     }
-}
-
-/// `word` as the shell must be given it.
-pub fn quote(word: &str) -> String {
-    // Only a NUL cannot be quoted, and no path holds one.
-    shlex::try_quote(word).map_or_else(|_| word.to_owned(), Into::into)
 }
 
 /// The words of a handler's command, after any assignments, with the home folder spelled out in the first.

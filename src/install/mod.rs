@@ -19,8 +19,8 @@ pub use plan::{Change, MARKER, Plan, installed_at};
 
 use crate::dirs::{self, Dirs};
 use crate::doctor::{Inspection, Probe};
-use crate::paths;
 use crate::workspace::Workspace;
+use crate::{paths, process};
 
 /// Whom a registration is for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, clap::ValueEnum)]
@@ -114,9 +114,8 @@ impl<'a> Site<'a> {
 
     /// Looks for a program as a project-scope registration does: on `PATH`, then in the usual user folders.
     pub fn find_program(&self, name: &str) -> Option<PathBuf> {
-        let path = env::var_os("PATH").unwrap_or_default();
-        let folders = env::split_paths(&path).chain(command::USER_BINS.map(|folder| self.home.join(folder)));
-        folders.filter(|folder| folder.is_absolute()).map(|folder| folder.join(name)).find(|file| file.is_file())
+        let mut usual = command::USER_BINS.iter().map(|folder| self.home.join(folder).join(name));
+        process::find_program(name).or_else(|| usual.find(|file| file.is_file()))
     }
 
     /// `path` as a person would name it.

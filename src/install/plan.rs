@@ -19,7 +19,8 @@ use crate::{files, paths};
 /// In every file that is wholly ours.
 pub const MARKER: &str = "Written by `hookwright install`";
 
-const RECEIPT_VERSION: u32 = 1;
+/// The format's version is in the name, so that no other version's receipt is ever read or replaced.
+const RECEIPT_EXTENSION: &str = "v1.receipt";
 
 /// What is to be done for one client.
 pub struct Plan {
@@ -44,7 +45,6 @@ pub struct Change {
 /// What a file was before we came.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Receipt {
-    version: u32,
     /// Its text then.
     pub original: Option<String>,
     /// The text that we last wrote, for as long as nobody else has changed the file.
@@ -68,13 +68,12 @@ impl Plan {
     /// The receipt for `path`, if an install on this machine wrote it.
     pub fn receipt(&self, path: &Path) -> Option<Receipt> {
         let stored = files::read_bytes(&receipt_file(&self.dirs, path)).ok()??;
-        serde_json::from_slice(&stored).ok().filter(|receipt: &Receipt| receipt.version == RECEIPT_VERSION)
+        serde_json::from_slice(&stored).ok()
     }
 
     /// Plans to put our part into a file. `untouched` says that `before` has none of it yet.
     pub fn add(&mut self, path: &Path, before: Option<String>, after: String, untouched: bool) {
         let fresh = Receipt {
-            version: RECEIPT_VERSION,
             original: before.clone().filter(|_| untouched),
             written: untouched.then(|| after.clone()),
             made_dir: paths::resolve(path).ancestors().skip(1).take_while(|dir| !dir.exists()).last().map(Into::into),
@@ -173,7 +172,7 @@ pub fn installed_at(dirs: &Dirs, path: &Path) -> Option<SystemTime> {
 }
 
 fn receipt_file(dirs: &Dirs, path: &Path) -> PathBuf {
-    record(dirs, path, "receipt")
+    record(dirs, path, RECEIPT_EXTENSION)
 }
 
 fn record(dirs: &Dirs, path: &Path, extension: &str) -> PathBuf {

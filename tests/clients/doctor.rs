@@ -103,6 +103,11 @@ fn run(world: &World, args: &str) {
     world.run(args.split(' ')).ok();
 }
 
+fn install_plugin(world: &mut World) {
+    world.write("~/.claude/plugins/installed_plugins.json", r#"{"plugins": {"hookwright@hookwright": [{}]}}"#);
+    set(world, CLAUDE, &["enabledPlugins", "hookwright@hookwright"], json!(true));
+}
+
 fn move_binary(world: &mut World) {
     fs::remove_file(world.root.join("bin/hookwright")).unwrap();
 }
@@ -145,8 +150,8 @@ fn claude_code() {
             (|w| put(w, "~/.zshrc", "alias quick='claude --bare'\n# alias claude='claude --bare'\n"), ""),
             (|w| run(w, "install --scope project"), "warning registered-twice"),
             (|w| run(w, "install --scope local"), ""),
-            (|w| set(w, CLAUDE, &["enabledPlugins", "hookwright@hookwright"], json!(true)), "warning registered-twice"),
-            (|w| put(w, CLAUDE, r#"{"enabledPlugins": {"hookwright@hookwright": true}}"#), ""),
+            (install_plugin, "warning registered-twice"),
+            (|w| put(w, CLAUDE, r#"{"enabledPlugins": {"hookwright@hookwright": true}}"#), "off plugin-not-loaded"),
             (|w| run(w, "install --scripts"), ""),
         ],
     );

@@ -37,15 +37,17 @@ test("doctor and Codex agree on whether the hooks are approved", async (t) => {
   assert.doesNotMatch(session.printed, /clamping/);
 });
 
-test("doctor and Codex agree that project hooks need a trusted project", async (t) => {
+test("doctor and Codex agree that project hooks reach a subfolder, and need a trusted project", async (t) => {
   const world = new World(t);
   world.install(codex, "--scope", "project");
   approveHooks(world, ".codex/hooks.json");
+  world.write("sub/keep", "");
+  world.cwd = world.path("sub");
   const approvals = world.read("~/.codex/config.toml");
 
   for (const level of ["trusted", "untrusted"]) {
     world.write("~/.codex/config.toml", `${approvals}[projects."${world.project}"]\ntrust_level = "${level}"\n`);
-    world.write("drafts/plan.txt", "the only copy\n");
+    world.write("sub/drafts/plan.txt", "the only copy\n");
     const { status } = world.spawn([world.binary, "doctor"]);
     const session = await world.run(codexUnreviewed, [shell("rm -r drafts")]);
     assert.deepEqual([status, session.after(0).includes("BLOCKED: ")], level === "trusted" ? [0, true] : [1, false]);

@@ -128,6 +128,19 @@ for (const client of [claude, opencode, codex, gemini]) {
       assert.equal(Object.keys(report.clients[0].last_events).length, 6, "start, prompt, before, after, stop and end");
     });
 
+    if (client !== codex) {
+      test("started in a subfolder, it has the project's hooks exactly when doctor says so", async (t) => {
+        const world = new World(t);
+        world.install(client, "--scope", "project");
+        world.write("sub/drafts/plan.txt", "the only copy\n");
+        world.cwd = world.path("sub");
+
+        await world.run(client, [shell("rm -r drafts")]);
+
+        assert.equal(world.spawn([world.binary, "doctor"]).status, world.exists("sub/drafts") ? 0 : 1);
+      });
+    }
+
     test("a missing binary blocks nothing", async (t) => {
       const world = new World(t);
       world.install(client);

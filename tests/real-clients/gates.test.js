@@ -102,7 +102,8 @@ test("ESLint's findings reach the model, and a clean or ignored file draws none"
   const world = new World(t);
   world.commit({
     "package.json": JSON.stringify({ type: "module", devDependencies: { eslint: "*" } }),
-    "eslint.config.js": 'export default [{ rules: { "no-undef": "error", "prefer-const": "warn" } }, { ignores: ["vendor/"] }];\n',
+    "eslint.config.js":
+      'export default [{ rules: { "no-undef": "error", "prefer-const": "warn" } }, { ignores: ["vendor/"] }];\n',
   });
   fs.symlinkSync(path.join(import.meta.dirname, "node_modules"), world.path("node_modules"));
   world.install(claude);
@@ -124,7 +125,11 @@ test("the task, the failing test and a lesson survive a compaction", async (t) =
   world.write("cart.py", "def total(a, b):\n    return a * b + 1\n");
   world.hookwright("task", "start", "Repair the totals");
   const id = crypto.randomUUID();
-  const steps = [shell("pyhton3 cart.py"), shell(".venv/bin/python cart.py"), shell(".venv/bin/python -m pytest | tail -20")];
+  const steps = [
+    shell("pyhton3 cart.py"),
+    shell(".venv/bin/python cart.py"),
+    shell(".venv/bin/python -m pytest | tail -20"),
+  ];
   await world.run(claude, steps, { args: ["--session-id", id] });
 
   await world.run(claude, [], { prompt: "/compact", args: ["--resume", id] });

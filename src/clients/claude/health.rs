@@ -57,14 +57,14 @@ pub fn inspect(site: &Site<'_>) -> Inspection {
         if let Some(mut registration) = registration::find(&Claude, &FORMAT, site, scope, &file, &settings) {
             registration.problems.extend(mistyped_settings(&settings, &site.show(&file)));
             registration.problems.extend(invalid_siblings(&settings, &site.show(&file), site));
-            registration.problems.extend((scope == Scope::Project).then(|| skipped_here(site)).flatten());
+            registration.problems.extend(registration::skipped_in_subfolder(&Claude, scope, site));
             found.registrations.push(registration);
         }
         layers.push((file, settings));
     }
     layers.extend(FORMAT.read(Path::new(MANAGED_SETTINGS)).ok().map(|settings| (MANAGED_SETTINGS.into(), settings)));
 
-    found.registrations.extend(plugin(&layers));
+    found.registrations.extend(plugin(&layers, site));
     found.problems.extend(switched_off(&layers, site));
     found.problems.extend(failures_unheard(&layers, site));
     found.problems.extend(usage::hookless_start(site, "claude", "--bare", "CLAUDE_CODE_SIMPLE"));
@@ -111,20 +111,21 @@ fn flaw(group: &Value) -> Option<String> {
     })
 }
 
-fn skipped_here(site: &Site<'_>) -> Option<Problem> {
-    let message = "started in this subfolder, Claude Code skips the project's .claude/settings.json";
-    let fix = "start it in the project's top folder, or run `hookwright install claude --scope local`";
-    (site.workspace.cwd != site.workspace.root).then(|| Problem::off("subdirectory", message, fix))
-}
-
 /// The last layer to name our plugin decides whether it is on.
-fn plugin(layers: &[(PathBuf, Value)]) -> Option<Registration> {
-    let (file, enabled) = layers.iter().rev().find_map(|(file, settings)| {
+fn plugin(layers: &[(PathBuf, Value)], site: &Site<'_>) -> Option<Registration> {
+    let (file, settings, (name, enabled)) = layers.iter().rev().find_map(|(file, settings)| {
         let plugins = settings["enabledPlugins"].as_object()?;
-        Some((file, plugins.iter().find(|(name, _)| name.starts_with("hookwright@"))?.1))
+        Some((file, settings, plugins.iter().find(|(name, _)| name.starts_with("hookwright@"))?))
     })?;
-    let plugin = Registration::new(Scope::User, file, command::PROGRAM.to_owned());
-    (*enabled == true).then(|| Registration { identity: "plugin".into(), ..plugin })
+    let mut problems = mistyped_settings(settings, &site.show(file));
+    let installed = FORMAT.read(&Claude.user_dir(site).join("plugins/installed_plugins.json")).unwrap_or_default();
+    if installed["plugins"][name].is_null() {
+        let message = format!("{} enables the plugin, but it is not installed", site.show(file));
+        problems.push(Problem::off("plugin-not-loaded", message, "install it with `/plugin` in Claude Code"));
+    }
+    let scope = registration::files(&Claude, site).into_iter().find(|(_, known)| known == file);
+    let plugin = Registration::new(scope.map_or(Scope::User, |(scope, _)| scope), file, command::PROGRAM.to_owned());
+    (*enabled == true).then(|| Registration { identity: "plugin".into(), problems, ..plugin })
 }
 
 fn switched_off(layers: &[(PathBuf, Value)], site: &Site<'_>) -> Vec<Problem> {
@@ -148,7 +149,7 @@ fn failures_unheard(layers: &[(PathBuf, Value)], site: &Site<'_>) -> Option<Prob
         layers.iter().find(|(_, settings)| entries(settings).any(|entry| entry.event == event && learns(entry.handler)))
     };
     let (file, _) =
-        wired("PostToolUse").filter(|_| wired("PostToolUseFailure").is_none() && plugin(layers).is_none())?;
+        wired("PostToolUse").filter(|_| wired("PostToolUseFailure").is_none() && plugin(layers, site).is_none())?;
     let message = format!("{} listens on PostToolUse alone, so no failed command is ever seen", site.show(file));
     Some(Problem::off("post-tool-use-only", message, "run `hookwright install claude`, which adds PostToolUseFailure"))
 }

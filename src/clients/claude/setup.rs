@@ -1,5 +1,6 @@
 //! Registering with Claude Code: hooks in a settings file, the `/debug-hooks` skill, and optional wrapper scripts.
 
+use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
@@ -11,6 +12,7 @@ use crate::install::hooks_file::{Format, Subscription};
 use crate::install::json::Syntax;
 use crate::install::{MARKER, Plan, Scope, Setup, Site, Target, command};
 use crate::workspace::git::Git;
+use crate::{process, shell};
 
 const SKILL: &str = include_str!("../../../integrations/claude-plugin/skills/debug-hooks/SKILL.md");
 const SCRIPT: &str = include_str!("script.sh");
@@ -113,7 +115,7 @@ fn handler(target: &Target<'_>, subscription: &Subscription) -> Value {
         _ => None,
     };
     let command = match script {
-        Some(script) => command::quote(&Claude.user_dir(target.site).join(script).to_string_lossy()),
+        Some(script) => shell::quote(&Claude.user_dir(target.site).join(script).to_string_lossy()).into_owned(),
         None => command::spell(target.program(), Claude.name()),
     };
     json!({"type": "command", "command": command, "timeout": client_timeout(subscription.moment).as_secs()})
@@ -139,7 +141,7 @@ fn scripts(site: &Site<'_>) -> [PathBuf; 2] {
 
 fn add_scripts(target: &Target<'_>, plan: &mut Plan) -> Result<()> {
     ensure!(target.scope == Scope::User, "--scripts writes into your home folder, so it needs --scope user");
-    let text = SCRIPT.replace("@BINARY@", &command::quote(&target.site.binary));
+    let text = SCRIPT.replace("@BINARY@", &shell::quote(&target.site.binary));
     for script in scripts(target.site) {
         let free = plan.add_file(&script, text.clone())?;
         ensure!(free, "{} is your own script; move it aside, or install without --scripts", target.site.show(&script));
@@ -159,12 +161,9 @@ fn skill_file(target: &Target<'_>) -> Option<PathBuf> {
 }
 
 /// The bare name, where the agent's shell will find it, reads better and suits permission rules.
-fn skill_program(target: &Target<'_>) -> String {
-    let folder = Path::new(target.program()).parent();
-    let on_path =
-        std::env::var_os("PATH").is_some_and(|path| std::env::split_paths(&path).any(|dir| Some(&*dir) == folder));
-    let named = Path::new(target.program()).ends_with(command::PROGRAM);
-    if on_path && named { command::PROGRAM.to_owned() } else { command::quote(target.program()) }
+fn skill_program<'t>(target: &'t Target<'_>) -> Cow<'t, str> {
+    let on_path = process::find_program(command::PROGRAM).is_some_and(|found| found == Path::new(target.program()));
+    shell::quote(if on_path { command::PROGRAM } else { target.program() })
 }
 
 fn scope_note(target: &Target<'_>) -> Option<String> {

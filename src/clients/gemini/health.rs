@@ -31,6 +31,7 @@ pub fn inspect(site: &Site<'_>) -> Inspection {
                 let message = format!("the command in {shown} would block every tool if the binary went missing");
                 ours.problems.push(Problem::warning("fails-closed", message, &fix));
             }
+            ours.problems.extend(registration::skipped_in_subfolder(&Gemini, scope, site));
             found.registrations.push(ours);
         }
         layers.push((file, settings));

@@ -28,6 +28,8 @@ export class World {
     t.after(() => (process.env.KEEP_WORLDS ? t.diagnostic(this.root) : fs.rmSync(this.root, { recursive: true })));
     this.home = path.join(this.root, "home");
     this.project = path.join(this.root, "project");
+    /** Where programs and clients start. */
+    this.cwd = this.project;
     this.temp = path.join(this.root, "tmp");
     this.bin = path.join(this.root, "bin");
     for (const folder of [this.home, this.project, this.temp, this.bin]) fs.mkdirSync(folder);
@@ -77,9 +79,9 @@ export class World {
     this.git("commit", "--quiet", "--message", "Add files");
   }
 
-  /** Runs a program in the project, whatever its status. @param {string[]} argv @param {object} [env] */
+  /** Runs a program, whatever its status. @param {string[]} argv @param {object} [env] */
   spawn([program, ...args], env) {
-    return spawnSync(program, args, { cwd: this.project, env: { ...this.env, ...env }, encoding: "utf8" });
+    return spawnSync(program, args, { cwd: this.cwd, env: { ...this.env, ...env }, encoding: "utf8" });
   }
 
   /** Runs a program that must succeed, and returns its output. @param {string[]} argv */
@@ -116,7 +118,7 @@ export class World {
       const launch = client.launch(this, await model.listen(), prompt);
       const [program, ...rest] = [...launch.argv, ...args];
       const child = spawn(program, rest, {
-        cwd: this.project,
+        cwd: this.cwd,
         env: { ...this.env, ...launch.env, ...env },
         stdio: ["ignore", "pipe", "pipe"],
         detached: true,
