@@ -1,5 +1,6 @@
 //! What is in a folder that is about to be deleted.
 
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
@@ -80,6 +81,8 @@ impl Appraiser<'_> {
             match self.worth(path, &file) {
                 // A tracked file belongs to the user's folder, even if its changes are the session's.
                 Worth::Restorable | Worth::Own if folder_is_new && is_new(path) => contents.own += 1,
+                // A local clone or a package manager links to files that stay where they were.
+                Worth::Untracked if folder_is_new && file.nlink() > 1 => contents.own += 1,
                 Worth::Own if self.is_tracked(path) => contents.committed += 1,
                 worth => contents.add(path, worth),
             }

@@ -30,7 +30,7 @@ pub fn effects(invocation: &Invocation, effects: &mut Vec<Effect>) {
     let parse = |syntax: Syntax| Some(syntax.parse(invocation.args())).filter(|args| !args.wants_help());
     let found = match super::core_name(invocation) {
         "rm" | "srm" => parse(RM).map(|args| delete(&args, args.has("-r"))),
-        "unlink" | "rmdir" => parse(RM).map(|args| delete(&args, false)),
+        "unlink" => parse(RM).map(|args| delete(&args, false)),
         "rimraf" | "del-cli" | "premove" => {
             parse(RIMRAF).filter(|args| !args.has("--dry-run")).map(|args| delete(&args, true))
         }

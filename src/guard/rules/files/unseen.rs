@@ -106,7 +106,7 @@ fn possible_victims(judge: &Judge<'_>, invocation: &Invocation, word: &Word, har
     let (in_project, is_shallow) = (judge.appraiser.project_of(folder).is_some(), pattern.parent() == Some(folder));
     let sample = folder.join(pattern.strip_prefix(folder).ok()?.iter().next()?);
     if judge.appraiser.is_disposable(&sample)
-        && !judge.matches(&sample).iter().any(|path| judge.appraiser.protection(path).is_some())
+        && !judge.matches(&pattern).iter().any(|path| judge.appraiser.protection(path).is_some())
         || in_project && judge.forecast.find(folder).is_nothing()
     {
         return Some(Vec::new());
