@@ -56,6 +56,13 @@ fn follow(path: &Path, resolved: &mut PathBuf, links: &mut u32) {
     }
 }
 
+/// Whether `path` fits a glob in which `*` also stands for slashes, as in a git pathspec.
+pub fn fits_across_folders(glob: &str, path: &Path) -> bool {
+    // The matcher stops `*` at a slash, so both sides get another separator.
+    let flat = |text: &str| text.replace('/', "\u{1}");
+    fast_glob::glob_match(flat(&glob.replace("**/", "*").replace("**", "*")), flat(&path.to_string_lossy()))
+}
+
 /// Turns an id from outside into one file name. Ordinary ids are unchanged; any other is made harmless and given a
 /// hash, so that no id leaves its folder and no two share a file.
 pub fn file_name_for(id: &str) -> String {

@@ -115,6 +115,12 @@ impl Forecast {
         self.below(folder).filter_map(origin).collect()
     }
 
+    /// Whether `path` is directly inside a folder that the line has made.
+    pub fn is_in_made_folder(&self, path: &Path) -> bool {
+        path.file_name().is_some()
+            && path.parent().and_then(|folder| self.0.get(folder)) == Some(&Entry::Made { folder: true })
+    }
+
     /// Whether the line has already replaced, moved or deleted exactly this path.
     pub fn has_changed(&self, path: &Path) -> bool {
         self.0.contains_key(path)

@@ -98,6 +98,9 @@ impl<'a> Judge<'a> {
 
     fn follow(&mut self, walk: &Walk, depth: usize) {
         for (index, invocation) in walk.invocations.iter().enumerate() {
+            if self.is_out_of_time() {
+                break;
+            }
             let effects = effects::of(invocation, &Inputs { judge: self, walk, invocation });
             self.script.clone_from(&invocation.script);
             if self.explaining {
@@ -134,6 +137,15 @@ impl<'a> Judge<'a> {
         }
         walk.gaps.iter_mut().for_each(|gap| gap.script = Some(origin.clone()));
         walk
+    }
+
+    /// Objects if the client would soon stop waiting, and so let the command run unchecked.
+    pub(super) fn is_out_of_time(&mut self) -> bool {
+        let is_late = self.cx.time_left().is_zero();
+        if is_late {
+            self.object(&rules::shell::COMMAND_LIMIT, "command could not be checked within the time limit");
+        }
+        is_late
     }
 
     /// Whether the rule is switched on. A family whose rules are off by default asks before it does any work.

@@ -48,7 +48,12 @@ impl Judge<'_> {
             return Target::Unknown;
         }
         let follow = follow || text.ends_with('/') || text.ends_with("/.") || text == ".";
-        let path = if follow { paths::resolve(&written) } else { paths::resolve_parent(&written) };
+        let path = match () {
+            // A folder that the line makes holds no links yet, so a loop that fills it costs no system calls.
+            () if self.forecast.is_in_made_folder(&written) => paths::normalize(&written),
+            () if follow => paths::resolve(&written),
+            () => paths::resolve_parent(&written),
+        };
         if follow && places::is_stream(&path) {
             Target::Nowhere
         } else {

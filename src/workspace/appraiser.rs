@@ -161,8 +161,9 @@ impl<'a> Appraiser<'a> {
         let looks_it = match path.file_name().and_then(places::regenerable) {
             Some(Regenerable::Anywhere) => true,
             Some(Regenerable::IfUntracked) if in_project || checkout().is_some() => true,
+            _ if !path.is_dir() => false,
             _ if MARKERS.iter().any(|marker| path.join(marker).exists()) => !path.join("CMakeLists.txt").exists(),
-            Some(Regenerable::IfIgnored) => path.is_dir() && checkout().is_some_and(is_ignored),
+            Some(Regenerable::IfIgnored) => checkout().is_some_and(is_ignored),
             _ => false,
         };
         let holds_sources = |it: Rc<Checkout>| {

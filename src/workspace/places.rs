@@ -71,6 +71,7 @@ const TOOL_FOLDERS: &[&str] = &[
     "CMakeFiles",
     "DerivedData",
     "__pycache__",
+    "_cacache",
     "bower_components",
     "dist-newstyle",
     "htmlcov",

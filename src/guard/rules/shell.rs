@@ -34,7 +34,7 @@ pub static UNPARSABLE: Rule = Rule {
 pub static COMMAND_LIMIT: Rule = Rule {
     id: "limit.command",
     default: Verdict::Ask,
-    summary: "A command that is too large, or nested too deeply, to be checked.",
+    summary: "A command that is too large, too deeply nested or too slow to be checked.",
     advice: "Split it into smaller commands.",
     stops: &[],
     passes: &[],

@@ -110,7 +110,7 @@ fn folder(judge: &mut Judge<'_>, origin: &Path, in_place: bool) {
     } else {
         judge.also_change(Loss::Path(origin.to_owned()));
     }
-    if contents.is_irreplaceable() || contents.is_users() && !judge.in_script() {
+    if contents.is_users() {
         judge.object(&DELETE_FOLDER, format!("deletes the folder {shown}, with {}", describe(judge, &contents)));
     } else if is_outside && !judge.in_script() {
         judge.object(&DELETE_FOLDER, format!("deletes {shown}, which is outside the project"));

@@ -108,6 +108,9 @@ pub(super) fn delete(judge: &mut Judge<'_>, step: &Step<'_>, damage: &mut Damage
         other => return unseen::judge(judge, step, word, &other, harm),
     };
     for path in paths {
+        if judge.is_out_of_time() {
+            return;
+        }
         let harm = if !recursive && empties_folder(step, word, &path) { Harm::DeleteTree } else { harm };
         destroy(judge, damage, &path, harm);
     }

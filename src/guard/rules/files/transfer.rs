@@ -166,6 +166,9 @@ impl Landing<'_, '_> {
             .filter(|path| !is_excluded(path))
             .collect();
         for old in old {
+            if self.judge.is_out_of_time() {
+                return;
+            }
             let name = old.file_name().unwrap_or_default();
             match from
                 .filter(|_| coming.binary_search_by(|it| it.as_os_str().cmp(name)).is_ok())

@@ -105,17 +105,35 @@ fn possible_victims(judge: &Judge<'_>, invocation: &Invocation, word: &Word, har
     let folder = pattern.ancestors().find(is_known)?;
     let (in_project, is_shallow) = (judge.appraiser.project_of(folder).is_some(), pattern.parent() == Some(folder));
     let sample = folder.join(pattern.strip_prefix(folder).ok()?.iter().next()?);
-    if judge.appraiser.is_disposable(&sample)
-        && !judge.matches(&pattern).iter().any(|path| judge.appraiser.protection(path).is_some())
-        || in_project && judge.forecast.find(folder).is_nothing()
-    {
+    let reaches_project = || judge.matches(&pattern).iter().any(|path| judge.appraiser.protection(path).is_some());
+    let is_absent = in_project && judge.forecast.find(folder).is_nothing();
+    if is_absent || judge.appraiser.is_disposable(&sample) && !reaches_project() {
         return Some(Vec::new());
     }
-    let is_system = judge.appraiser.protection(&sample).is_some();
-    if is_system || harm != Harm::Overwrite && !(in_project && is_shallow) {
+    if judge.appraiser.protection(&sample).is_some() || harm != Harm::Overwrite && !in_project {
         return None;
     }
-    Some(judge.matches(&pattern).into_iter().filter(|path| is_users(judge, path, harm)).collect())
+    let mut fitting = judge.matches(&pattern);
+    if harm != Harm::Overwrite {
+        // The unknown part may hold slashes, as it does when a search was too large to finish.
+        match uncommitted(judge, folder) {
+            Some(paths) if is_shallow || harm == Harm::Delete => {
+                let glob = pattern.to_string_lossy();
+                fitting.extend(paths.into_iter().filter(|path| paths::fits_across_folders(&glob, path)));
+            }
+            _ if is_shallow => {}
+            _ => return None,
+        }
+    }
+    fitting.sort();
+    fitting.dedup();
+    Some(fitting.into_iter().filter(|path| is_users(judge, path, harm)).collect())
+}
+
+/// Every path that git could not restore in the work tree around `folder`.
+fn uncommitted(judge: &Judge<'_>, folder: &Path) -> Option<Vec<PathBuf>> {
+    let checkout = judge.appraiser.checkout(folder)?;
+    Some(checkout.status().ok()?.entries.iter().map(|entry| checkout.repo.work_tree.join(&entry.path)).collect())
 }
 
 fn is_users(judge: &Judge<'_>, path: &Path, harm: Harm) -> bool {

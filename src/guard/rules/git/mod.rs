@@ -139,7 +139,7 @@ pub(super) fn apply(judge: &mut Judge<'_>, step: &Step<'_>, damage: &mut Damage,
         GitAction::Create { folder, origin } => site.create(judge, step.invocation, folder, origin.as_ref()),
         GitAction::AddWorktree(folder) => site.add_worktree(judge, step.invocation, folder),
         GitAction::Configure { key, value } => judge.repos.of(site).config.push((key.clone(), value.clone())),
-        GitAction::Push(push) => push::judge(judge, site, push),
+        GitAction::Push(push) => push::judge(judge, step.walk, site, push),
         GitAction::SkipHooks(_) if matches!(site.stake, Stake::Nothing) || judge.in_script() => {}
         GitAction::SkipHooks(_) => judge.object(&NO_VERIFY, action.to_string()),
         GitAction::EraseHistory(_) if matches!(site.stake, Stake::Nothing) => {}

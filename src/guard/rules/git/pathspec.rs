@@ -58,11 +58,7 @@ impl Pathspec {
     pub fn selects(&self, path: &Path) -> bool {
         let fits = |pattern: &Pattern| match pattern {
             Pattern::Literal(literal) => path.starts_with(literal),
-            Pattern::Wild(glob) => {
-                // With slashes out of the way, the matcher's `*` crosses them as git's does.
-                let flat = |text: &str| text.replace('/', "\u{1}");
-                fast_glob::glob_match(flat(&glob.replace("**/", "*").replace("**", "*")), flat(&path.to_string_lossy()))
-            }
+            Pattern::Wild(glob) => paths::fits_across_folders(glob, path),
         };
         self.included.iter().any(fits) && !self.excluded.iter().any(fits)
     }

@@ -5,7 +5,7 @@ use super::{DROP_COMMITS, PUSH_FORCE, PUSH_PROTECTED, refs};
 use crate::guard::Judge;
 use crate::guard::effects::git::Push;
 use crate::paths;
-use crate::shell::Word;
+use crate::shell::{Walk, Word};
 use crate::workspace::git_config::GitConfig;
 
 /// One ref of the remote that a push changes.
@@ -27,7 +27,7 @@ struct Route<'a> {
     remote: String,
 }
 
-pub fn judge(judge: &mut Judge<'_>, site: &Site, push: &Push) {
+pub fn judge(judge: &mut Judge<'_>, walk: &Walk, site: &Site, push: &Push) {
     let route = Route::new(judge, site, push);
     if route.ends_in_temp(judge) {
         return judge.note(|| format!("{} is a disposable repository", route.remote));
@@ -43,7 +43,12 @@ pub fn judge(judge: &mut Judge<'_>, site: &Site, push: &Push) {
             judge.cx.settings.guard.protected_branches.iter().any(|glob| fast_glob::glob_match(glob, *branch));
         matches!(*branch, "main" | "master") || default.as_deref() == Some(branch) || is_listed
     };
-    let updates = route.updates();
+    let mut updates = route.updates();
+    if push.refspecs.iter().any(|refspec| asks_for_default_branch(walk, refspec)) {
+        for update in &mut updates {
+            update.destination.get_or_insert_with(|| default.clone().unwrap_or_else(|| "main".to_owned()));
+        }
+    }
     let protected: Vec<_> = updates.iter().map(|update| update.destination.as_deref().filter(is_protected)).collect();
     if updates.is_empty() && push.force {
         judge.object(&PUSH_FORCE, format!("forces a push to {remote} without a lease"));
@@ -161,6 +166,13 @@ impl<'a> Route<'a> {
             refs::release(judge, self.site, checkout, &tracking, &format!("deletes {target}"));
         }
     }
+}
+
+/// Whether the refspec ends in the output of a command that looks up the default branch.
+fn asks_for_default_branch(walk: &Walk, refspec: &Word) -> bool {
+    const QUERIES: [&str; 4] = ["/HEAD", "HEAD branch", "defaultBranch", "default_branch"];
+    let is_query = |word: &Word| QUERIES.iter().any(|query| word.as_str().contains(query));
+    refspec.suffix().is_empty() && walk.origins(refspec).iter().any(|origin| origin.args().iter().any(is_query))
 }
 
 fn branch_name(name: &str) -> &str {

@@ -63,7 +63,8 @@ pub fn delete(judge: &mut Judge<'_>, site: &Site, name: &Word) {
 fn delete_unknown(judge: &mut Judge<'_>, checkout: &Checkout, name: &Word) {
     let (folder, others) =
         if name.prefix().starts_with("refs/tags/") { ("refs/tags", "--branches") } else { ("refs/heads", "--tags") };
-    let Some(commits) = commits(checkout, &[&format!("--glob={folder}/*"), "--not", others, "--remotes", "HEAD"])
+    let Some(commits) =
+        commits(judge, checkout, &[&format!("--glob={folder}/*"), "--not", others, "--remotes", "HEAD"])
     else {
         return judge.object(&DROP_COMMITS, "deletes refs that are not known");
     };
@@ -102,12 +103,12 @@ pub fn release(judge: &mut Judge<'_>, site: &Site, checkout: &Checkout, name: &s
     // A stash keeps its base commit alive, but only by accident.
     let gone = repo.released.iter().map(String::as_str).chain(["refs/stash", "refs/remotes/*/HEAD"]);
     let excluded: Vec<String> = gone.map(|name| format!("--exclude={name}")).collect();
+    let kept = repo.kept.clone();
     let mut revisions = vec![name, "--not"];
-    revisions.extend(
-        excluded.iter().map(String::as_str).chain(["--glob=refs/*"]).chain(repo.kept.iter().map(String::as_str)),
-    );
+    revisions
+        .extend(excluded.iter().map(String::as_str).chain(["--glob=refs/*"]).chain(kept.iter().map(String::as_str)));
     let loss = Loss::Ref { work_tree: checkout.repo.work_tree.clone(), name: name.to_owned() };
-    let Some(commits) = commits(checkout, &revisions) else {
+    let Some(commits) = commits(judge, checkout, &revisions) else {
         judge.lose(loss);
         return judge
             .object(&DROP_COMMITS, format!("{what}, and git could not say whether its commits exist elsewhere"));
@@ -138,10 +139,13 @@ fn are_own(judge: &Judge<'_>, site: &Site, checkout: &Checkout, name: &str, comm
 }
 
 /// The id and subject of each commit that these revisions select.
-fn commits(checkout: &Checkout, revisions: &[&str]) -> Option<Vec<(String, String)>> {
+fn commits(judge: &Judge<'_>, checkout: &Checkout, revisions: &[&str]) -> Option<Vec<(String, String)>> {
     let limit = format!("--max-count={MAX_COMMITS}");
     let args = ["rev-list", "--pretty=oneline", "--ignore-missing", &limit];
-    let listing = Git::new(&checkout.repo).text(args.iter().chain(revisions).chain(&["--"])).ok()?;
+    let listing = Git::new(&checkout.repo)
+        .within(judge.cx.time_left() / 4)
+        .text(args.iter().chain(revisions).chain(&["--"]))
+        .ok()?;
     let split = |line: &str| {
         line.split_once(' ').map_or((line.to_owned(), String::new()), |(id, subject)| (id.into(), subject.into()))
     };
