@@ -94,7 +94,7 @@ impl Evidence {
             scope: if lesson.project.is_some() { "project" } else { "machine" },
             state: lesson.state(),
             cause,
-            mistake: lesson.trigger.as_ref().map(Trigger::describe),
+            mistake: lesson.trigger.as_ref().filter(|_| lesson.state() != "recorded").map(Trigger::describe),
             fix: lesson.fixes_for(project).first().map(|fix| fix.describe()),
             correction: lesson.remedy(project),
             command: lesson.command.clone(),
@@ -208,7 +208,8 @@ pub(super) fn corrected(lesson: &Lesson, text: &str, place: &Place) -> Record {
     };
     let there = Place { cwd: place.locate(&lesson.step.dir), ..place.clone() };
     let changes = step::steps(&text, &there).last().and_then(|step| fix::difference(failed, step)).unwrap_or_default();
-    let reveals = fix::revealed_trigger(&lesson.step, &changes).unwrap_or_else(|| Trigger::words_of(&lesson.step));
+    let reveals =
+        fix::revealed_trigger(&lesson.step, &changes, true).unwrap_or_else(|| Trigger::words_of(&lesson.step));
     let project = lesson.project.clone().unwrap_or_else(|| place.project.clone());
     Record::Corrected { id: lesson.id, text, changes, project, reveals }
 }

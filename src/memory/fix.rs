@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::place;
 use super::programs::PREPARING;
 use super::sign::Cause;
-use super::step::{Step, Word, file_name};
+use super::step::{Step, Word, file_name, variable_name};
 use super::trigger::{Form, Trigger};
 use crate::shell::quote;
 
@@ -55,7 +55,13 @@ pub fn difference(failed: Failed, worked: &Step) -> Option<Vec<Change>> {
         changes.extend(variables.map(|set| Change::Variable { set: set.clone() }));
         let setup = worked.setup.iter().filter(|run| !before.setup.contains(run));
         changes.extend(setup.map(|run| Change::Setup { run: run.clone() }));
-        changes.extend((before.dir != worked.dir).then(|| Change::Directory { dir: worked.dir.clone() }));
+        if before.dir != worked.dir {
+            // Another folder's tests are other tests.
+            if failed.cause == Cause::Code {
+                return None;
+            }
+            changes.push(Change::Directory { dir: worked.dir.clone() });
+        }
     }
     let is_same = changes.is_empty() && texts(&before.words) == texts(&worked.words);
     (is_same || (1..=MOST_CHANGES).contains(&changes.len())).then_some(changes)
@@ -229,16 +235,18 @@ pub fn prepares(step: &Step) -> bool {
 }
 
 /// The trigger that a fix reveals for a failure whose error named no culprit.
-pub fn revealed_trigger(failed: &Step, changes: &[Change]) -> Option<Trigger> {
-    match changes {
-        [] | [Change::Before { .. }] => None,
-        [Change::Word { from, .. }] => {
-            Some(Trigger::new(Form::Word { head: failed.head(), word: from.clone() }, failed))
-        }
-        // An added flag may suit only these operands.
-        [Change::Flags { .. }] => Some(Trigger::words_of(failed)),
-        _ => Some(Trigger::new(Form::Head { head: failed.head() }, failed)),
-    }
+///
+/// One success may be chance: `git checkout x` works where `git checkout -b x` failed, yet `-b` is no mistake. So
+/// unless `is_general`, the trigger is only the very words that failed.
+pub fn revealed_trigger(failed: &Step, changes: &[Change], is_general: bool) -> Option<Trigger> {
+    let form = match changes {
+        [] | [Change::Before { .. }] => return None,
+        [Change::Word { from, .. }] if is_general => Form::Word { head: failed.head(), word: from.clone() },
+        [Change::Word { .. } | Change::Flags { .. }] => return Some(Trigger::words_of(failed)),
+        _ if is_general => Form::Head { head: failed.head() },
+        _ => return Some(Trigger::words_of(failed)),
+    };
+    Some(Trigger::new(form, failed))
 }
 
 /// `step` with `changes` made, as a line to run from `step.dir`. `None` if they do not fit it.
@@ -284,14 +292,14 @@ fn replace_word(words: &mut Vec<Word>, from: &str, to: &[String]) -> Option<()> 
 /// Whether `step` has `changes` made already. A step to run before is never part of another.
 pub fn is_applied(changes: &[Change], step: &Step) -> bool {
     let words = typed(&step.words);
-    let name = |set: &str| set.split('=').next().map(str::to_owned);
+
     changes.iter().all(|change| match change {
-        Change::Program { to, .. } => words.starts_with(to),
+        Change::Program { from, to } => words.starts_with(to) && (to.len() > from.len() || !words.starts_with(from)),
         Change::Word { from, to } if to.is_empty() => {
             !step.words.iter().any(|word| word.text == *from || word.pieces().any(|piece| piece == from))
         }
         Change::Word { to: add, .. } | Change::Flags { add } => add.iter().all(|word| words.contains(word)),
-        Change::Variable { set } => step.variables.iter().any(|variable| name(variable) == name(set)),
+        Change::Variable { set } => step.variables.iter().any(|variable| variable_name(variable) == variable_name(set)),
         Change::Directory { dir } => step.dir == *dir,
         Change::Setup { run } => step.setup.contains(run),
         Change::Before { .. } => false,

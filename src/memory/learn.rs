@@ -1,5 +1,7 @@
 //! After a command: store its failure, or see what its success mends and disproves.
 
+use std::path::Path;
+
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::advice::Advice;
@@ -9,7 +11,7 @@ use super::look;
 use super::notes::{self, Level, Open};
 use super::reading::{self, Failure, Reading};
 use super::sign::Cause;
-use super::step::{Step, file_name};
+use super::step::{self, Step, file_name};
 use super::trigger;
 use super::tutor::{Budget, Tutor};
 use super::unchanged::Unchanged;
@@ -25,6 +27,9 @@ const LONGEST_MENDABLE: usize = 600;
 
 /// Output is cut to this before it is redacted and read. What is kept lies far from the cut.
 const MOST_OUTPUT: usize = 32 << 10;
+
+const PASSING_TROUBLES: [&str; 5] =
+    ["could not lock", "rate limit", "temporarily", "temporary failure", "try again later"];
 
 /// A command that has ended. `command` is redacted, and `steps` are its steps.
 #[derive(Clone, Copy)]
@@ -98,7 +103,7 @@ impl Tutor<'_> {
         Aftermath {
             passed: false,
             wrote,
-            unchanged: failure.trigger.is_none().then(|| Unchanged::new(command, self.place, &lesson)),
+            unchanged: is_rerun_futile(&lesson, step).then(|| Unchanged::new(command, self.place, &lesson)),
             advice: self.recognise(&lesson, step),
             failed: Some(Box::new(lesson)),
         }
@@ -109,6 +114,7 @@ impl Tutor<'_> {
         let session = xxh3_64(self.session.as_bytes()) as u32;
         let mut lesson =
             Lesson::new(failure, step, &Occasion { command, output, place: self.place, session, at: self.now });
+
         lesson.unseen = self.is_live && look::cannot_see(&lesson, self.place);
         self.records.push(Record::Failed(Box::new(lesson.clone())));
 
@@ -116,13 +122,11 @@ impl Tutor<'_> {
         self.notes.met.retain(|met| *met != id);
         notes::keep(&mut self.notes.met, id, 12);
         self.notes.open.retain(|open| open.id != id);
-        if step.text().len() <= LONGEST_MENDABLE {
-            let (step, cause, trigger) = (lesson.step.clone(), failure.cause, failure.trigger.clone());
-            notes::keep(
-                &mut self.notes.open,
-                Open { id, step, cause, trigger, age: 0, edited: false, prepared: None },
-                MOST_OPEN,
-            );
+        if step.text().len() <= LONGEST_MENDABLE && !failure.is_about_whole_line() {
+            let Failure { cause, error, trigger, .. } = failure.clone();
+            let open =
+                Open { id, step: lesson.step.clone(), cause, error, trigger, age: 0, edited: false, prepared: None };
+            notes::keep(&mut self.notes.open, open, MOST_OPEN);
         }
         lesson
     }
@@ -158,6 +162,7 @@ impl Tutor<'_> {
             }
         }
         if got == Got::Through {
+            self.note_made(step);
             self.note_preparation(step);
         }
     }
@@ -173,14 +178,17 @@ impl Tutor<'_> {
                 continue;
             };
             if changes.is_empty() {
-                self.retire(open.id, Reason::Worked);
                 changes.extend(open.prepared.map(|run| Change::Before { run }));
             } else {
                 mended.push(open.id);
             }
             // An edit may be the real cure of anything but a word that the error named.
             if !changes.is_empty() && (!open.edited || open.trigger.is_some()) {
-                let reveals = fix::revealed_trigger(&open.step, &changes);
+                let is_named = |change: &Change| matches!(change, Change::Variable { set } if open.error.contains(step::variable_name(set)));
+                let is_general = open.cause.is_mistake() && open.cause != Cause::Access || changes.iter().any(is_named);
+                // A test that passes under another runner was more likely flaky than run wrongly.
+                let is_telling = open.cause != Cause::Code || !matches!(changes[0], Change::Program { .. });
+                let reveals = fix::revealed_trigger(&open.step, &changes, is_general).filter(|_| is_telling);
                 self.records.push(Record::Fixed { id: open.id, changes, project: self.place.project.clone(), reveals });
             }
         }
@@ -211,6 +219,14 @@ impl Tutor<'_> {
         }
     }
 
+    /// A path that a step has made is missing no longer, and nor are its folders.
+    fn note_made(&mut self, step: &Step) {
+        let paths: Vec<_> = step.makes().take(16).map(|path| self.place.resolve(&step.dir, path)).collect();
+        let made = paths.iter().flat_map(|path| Path::new(path).ancestors().take(3));
+        let topics: Vec<_> = made.map(|path| trigger::path_topic(&path.to_string_lossy())).collect();
+        self.watched(&topics).iter().for_each(|lesson| self.retire(lesson.id, Reason::CauseGone));
+    }
+
     /// A step that prepares the ground may be the fix of an open failure, and an install ends the lack of something.
     fn note_preparation(&mut self, step: &Step) {
         let (prepares, installs) = (fix::prepares(step), step.installs());
@@ -228,10 +244,17 @@ impl Tutor<'_> {
                 step.operands().filter_map(|word| file_name(&word.text).split(['@', '=', '<', '>', '[']).next());
             let topics: Vec<_> =
                 names.flat_map(|name| [trigger::program_topic(name), trigger::module_topic(name)]).collect();
-            cured.extend(self.standing(&topics).iter().map(|lesson| lesson.id));
+            cured.extend(self.watched(&topics).iter().map(|lesson| lesson.id));
         }
         cured.into_iter().for_each(|id| self.retire(id, Reason::CauseGone));
     }
+}
+
+/// Whether to warn of the same line, run again. A trigger's own warning says more, and a passing trouble is worth a retry.
+fn is_rerun_futile(failure: &Lesson, step: &Step) -> bool {
+    let error = failure.error.to_lowercase();
+    let may_pass = failure.cause != Cause::Code && PASSING_TROUBLES.iter().any(|trouble| error.contains(trouble));
+    (failure.standing().is_none() || step.speaks_for_itself(failure.cause)) && !may_pass
 }
 
 /// How far step number `at` is known to have got.

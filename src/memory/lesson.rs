@@ -187,6 +187,9 @@ impl Lesson {
             None => [&*step.dir, &step.text(), &failure.signature].join("\0"),
         };
         let guessed = failure.trigger.is_none();
+        // An unexplained failure of a test or a build is most likely the code's.
+        let is_codes = failure.cause == Cause::Code || failure.cause == Cause::Unknown && step.checks();
+        let may_recur = !is_codes && !failure.is_about_whole_line() && step.does_work();
         Self {
             id: Id::of(&[project.as_deref().unwrap_or_default(), &identity]),
             global: is_machine_wide || !occasion.place.is_repository,
@@ -198,7 +201,7 @@ impl Lesson {
             error: failure.error.clone(),
             output: text::clip_middle(occasion.output.trim(), LONGEST_OUTPUT).into_owned(),
             signature: failure.signature.clone(),
-            trigger: failure.trigger.clone().or_else(|| failure.cause.is_mistake().then(|| Trigger::words_of(&step))),
+            trigger: failure.trigger.clone().or_else(|| may_recur.then(|| Trigger::words_of(&step))),
             step,
             guessed,
             unseen: false,
@@ -218,12 +221,17 @@ impl Lesson {
 
     /// The trigger, if the mistake still stands. A guess stands once a second session has borne it out.
     pub fn standing(&self) -> Option<&Trigger> {
-        self.trigger.as_ref().filter(|_| self.retired.is_none() && (!self.guessed || self.streak > 1))
+        self.watched().filter(|_| !self.guessed || self.streak > 1)
     }
 
-    /// What a standing lesson is found by.
+    /// The trigger, if a success would be news.
+    pub(super) fn watched(&self) -> Option<&Trigger> {
+        self.trigger.as_ref().filter(|_| self.retired.is_none())
+    }
+
+    /// What a watched lesson is found by.
     pub(super) fn key(&self) -> Option<Key> {
-        Some(Key::new(&self.standing()?.topic(), self.project.as_deref()))
+        Some(Key::new(&self.watched()?.topic(), self.project.as_deref()))
     }
 
     /// The fixes that may be offered in `project`, best first.
@@ -244,13 +252,14 @@ impl Lesson {
     pub fn state(&self) -> &'static str {
         match (self.standing(), self.retired) {
             (Some(_), _) => "standing",
-            (None, Some(_)) => "retired",
-            (None, None) => "recorded",
+            (None, Some(_)) if !self.guessed => "retired",
+            (None, _) => "recorded",
         }
     }
 
     fn repeat(&mut self, new: Self) {
         self.failures += new.failures;
+
         self.first_failed = self.first_failed.min(new.first_failed);
         if new.last_failed < self.last_failed {
             return;

@@ -39,6 +39,7 @@ pub struct Open {
     pub id: Id,
     pub step: Step,
     pub cause: Cause,
+    pub error: String,
     pub trigger: Option<Trigger>,
     /// How many commands have run since.
     pub age: u8,

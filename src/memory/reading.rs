@@ -5,7 +5,7 @@
 //! to mistake a log that is being shown for an error that is happening.
 
 use super::place::Place;
-use super::programs::{CHECKING, CI_WATCHERS, HOUSEKEEPING, QUESTIONS};
+use super::programs::{CI_WATCHERS, HOUSEKEEPING, QUESTIONS};
 use super::sign::{self, Cause, Sign};
 use super::source;
 use super::step::{Step, Word, file_name};
@@ -42,6 +42,13 @@ pub struct Failure {
     pub exit: i32,
     /// What in the step the error blames, if it names anything.
     pub trigger: Option<Trigger>,
+}
+
+impl Failure {
+    /// Whether the line's text could not be read, so that no step of it is to blame more than another.
+    pub fn is_about_whole_line(&self) -> bool {
+        self.cause == Cause::Quoting && self.trigger.is_none()
+    }
 }
 
 /// Reads the result of a line. `modules` gives what a step would load.
@@ -160,7 +167,10 @@ impl Inquiry<'_> {
             return None;
         }
         let program = if at == 0 { "" } else { step.name() };
-        Some(Form::Path { program: program.to_owned(), path: self.place.resolve(&step.dir, &word.text) })
+        let path = self.place.resolve(&step.dir, &word.text);
+        // What was to be deleted is gone, which is no mistake to warn of.
+        (!path.is_empty() && !matches!(program, "rm" | "rmdir"))
+            .then(|| Form::Path { program: program.to_owned(), path })
     }
 
     /// The step that most likely printed the most telling of `signs`, none of which names a word.
@@ -182,9 +192,9 @@ impl Inquiry<'_> {
             return None;
         }
         let workers = self.suspects().filter(|(_, step)| step.does_work());
-        let checks = |step: &Step| CHECKING.iter().any(|word| step.head().contains(word));
+
         let named = workers.clone().rfind(|(_, step)| self.output.contains(&step.head()));
-        let checker = workers.clone().rfind(|(_, step)| sign.cause == Cause::Code && checks(step));
+        let checker = workers.clone().rfind(|(_, step)| sign.cause == Cause::Code && step.checks());
         let by_status =
             || self.suspects().rfind(|(_, step)| self.exit != 0 && step.wiring.fails_line && !self.is_answer());
         checker.or(named).or_else(|| workers.clone().next_back()).or_else(by_status)
@@ -250,8 +260,10 @@ fn rejected_word(step: &Step, word: &str) -> Option<Form> {
     let letter = word.trim_start_matches('-').parse::<char>().ok();
     let is_undashed =
         |piece: &str| piece.starts_with('-') && piece.trim_start_matches('-') == word.trim_start_matches('-');
-    let is_bundled =
-        |piece: &str| letter.is_some_and(|letter| Word::typed(piece).short_flags().any(|flag| flag == letter));
+    let is_bundled = |piece: &str| {
+        piece.len() <= "-abc".len()
+            && letter.is_some_and(|letter| Word::typed(piece).short_flags().any(|flag| flag == letter))
+    };
     let (head, piece) = trigger::pieces(step)
         .find(|(_, piece)| *piece == word)
         .or_else(|| trigger::pieces(step).find(|(_, piece)| is_undashed(piece)))
@@ -304,7 +316,7 @@ mod tests {
     fn blames_the_step_and_word_that_the_error_names() {
         let cases = [
             ("cd web && pnpm build", "bash: line 1: pnpm: command not found", "pnpm build", "program pnpm"),
-            ("cd web && pnpm build", "bash: line 1: cd: web: No such file or directory", "cd", "path cd | web"),
+            ("cd web && pnpm build", "bash: line 1: cd: web: No such file or directory", "cd", "path web"),
             ("sed -n 1p a | cat -vA", "cat: illegal option -- A", "cat", "word cat | -vA"),
             ("git fetch && npm run lint", "npm error Missing script: \"lint\"", "npm run lint", "word npm run | lint"),
             (
@@ -314,8 +326,8 @@ mod tests {
                 "word gh pr view | threads",
             ),
             ("python -m pytest", "/usr/bin/python: No module named pytest", "python -m pytest", "module pytest"),
-            ("rg -n file src tests", "rg: tests: No such file or directory (os error 2)", "rg", "path rg | tests"),
-            ("bin/test a", "zsh:1: no such file or directory: bin/test", "bin/test a", "path  | bin/test"),
+            ("rg -n file src tests", "rg: tests: No such file or directory (os error 2)", "rg", "path tests"),
+            ("bin/test a", "zsh:1: no such file or directory: bin/test", "bin/test a", "path bin/test"),
         ];
         for (line, output, head, topic) in cases {
             let (blamed, _, found) = blame(line, 1, output);

@@ -33,7 +33,10 @@ impl Tutor<'_> {
         for (at, step) in steps.iter().enumerate() {
             let lessons =
                 if step.wiring.tentative { Vec::new() } else { self.repeated_by(step, sources.shared, &mut budget) };
-            for lesson in lessons {
+            for lesson in lessons
+                .into_iter()
+                .filter(|lesson| lesson.standing().is_some() && !step.speaks_for_itself(lesson.cause))
+            {
                 if advice.len() < MOST_ADVICE && !self.is_seen_to(&lesson, step, &steps[..at]) {
                     advice.extend(self.warn(&lesson, step, sources.may_refuse));
                 }
@@ -58,9 +61,7 @@ impl Tutor<'_> {
             Form::Path { path, .. } => {
                 let makes_it =
                     |step: &Step| step.makes().any(|made| self.place.resolve(&step.dir, made).starts_with(path));
-                let is_forced =
-                    step.name() == "rm" && step.args().iter().any(|word| word.short_flags().any(|flag| flag == 'f'));
-                is_forced || makes_it(step) || earlier.iter().any(|step| makes_it(step) || fix::prepares(step))
+                makes_it(step) || earlier.iter().any(|step| makes_it(step) || fix::prepares(step))
             }
             Form::Head { .. } | Form::Words { .. } => earlier.iter().any(|step| step.edits() || fix::prepares(step)),
             _ => earlier.iter().any(Step::installs),

@@ -129,7 +129,7 @@ const SHAPES: &[(Cause, &[&str])] = &[
         "# failed", "# failing", "# fail\n", "^error[e", "^error: could not compile", "^error: test failed",
         ": error ts", "- error ts", "[build failed]", "^found # error", "^# issues:", "^✖ # problem", "^diff in ",
         "^build failed", "build failure", "^panic: ", " panicked at ", "^traceback (most recent call last)",
-        "^assertionerror",
+        "^assertionerror", "^[warn] code style issues", "^would reformat",
     ]),
     (Cause::Unknown, &[
         "^error: ", "^fatal: ", "^npm error ", "^npm err! ", "elifecycle", "^make: *** ", "error task failed",

@@ -53,17 +53,23 @@ impl OwnFiles {
         }
     }
 
+    /// Whether `step` runs a script that the session wrote.
+    pub fn is_run_by(&self, step: &Step, place: &Place) -> bool {
+        self.script_of(step, place).is_some()
+    }
+
+    fn script_of(&self, step: &Step, place: &Place) -> Option<&[String]> {
+        let path = place.resolve(&step.dir, &step.args().first()?.text);
+        self.scripts.iter().find(|(script, _)| *script == path).map(|(_, names)| &names[..])
+    }
+
     /// The modules that `step` would load, other than the session's own.
     pub fn modules(&self, step: &Step, place: &Place) -> Vec<String> {
         let mut names = match step.args() {
             _ if !step.is_interpreter() => return Vec::new(),
             [flag, module, ..] if flag.text == "-m" => package(&module.text).map(str::to_owned).into_iter().collect(),
             [flag, code, ..] if matches!(&*flag.text, "-c" | "-e" | "-p") => modules(&code.text),
-            [script, ..] if is_script(&script.text) => {
-                let path = place.resolve(&step.dir, &script.text);
-                let known = self.scripts.iter().find(|(script, _)| *script == path);
-                known.map(|(_, names)| names.clone()).unwrap_or_default()
-            }
+            [script, ..] if is_script(&script.text) => self.script_of(step, place).unwrap_or_default().to_vec(),
             _ => modules(&step.wiring.input),
         };
         names.retain(|name| !self.made.contains(name));
@@ -77,7 +83,7 @@ fn is_script(path: &str) -> bool {
 }
 
 /// The names that `source` imports, and those it has in quotes, which is how JavaScript and Ruby
-/// import and how Python frameworks are told what to load.
+/// import and how Python frameworks are told what to load. A name that is only assigned is a label.
 fn modules(source: &str) -> Vec<String> {
     let source = secrets::redact(text::head(source, WINDOW));
     let imported = source.split(['\n', ';']).filter_map(|statement| {
@@ -85,7 +91,11 @@ fn modules(source: &str) -> Vec<String> {
         let rest = statement.strip_prefix("import ").or_else(|| statement.strip_prefix("from "))?;
         rest.split([' ', ',']).next()
     });
-    let quoted = source.lines().flat_map(|line| line.split(['\'', '"']).skip(1).step_by(2));
+    let quoted = source.lines().flat_map(|line| {
+        let pieces = || line.split(['\'', '"']);
+        let quotations = pieces().zip(pieces().skip(1)).step_by(2);
+        quotations.filter(|(before, _)| !before.trim_end().ends_with('=')).map(|(_, name)| name)
+    });
 
     let mut names: Vec<String> = Vec::new();
     for name in imported.chain(quoted).filter_map(package) {
@@ -115,7 +125,7 @@ mod tests {
 
     #[test]
     fn finds_imported_and_quoted_names() {
-        let python = "import os; import yaml.nodes\nfrom shop import cart\nAPPS = ['billing']\nprint('all done')";
+        let python = "import os; import yaml.nodes\nfrom shop import cart\nAPPS = ['billing']\nlabel = 'orders'\nprint('all done')";
         assert_eq!(modules(python), ["os", "yaml", "shop", "billing"]);
         assert_eq!(modules("require('@acme/mail/send'); require('./local')"), ["@acme/mail"]);
     }

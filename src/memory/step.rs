@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::place::Place;
 use super::programs::*;
+use super::sign::Cause;
 use crate::shell::{self, Join, Nesting, Outline, Simple, Token};
 use crate::text;
 
@@ -140,6 +141,7 @@ fn wiring(simple: &Simple, later: &[Simple]) -> Wiring {
     let runs = simple.nesting <= Nesting::Group && simple.before != Join::Or && simple.after != Join::Background;
     wiring.audible = runs && !silenced && !(merged && (diverted || filtered));
     let is_discarded = simple.redirects.iter().any(|redirect| silenced && redirect.target.text == "/dev/null");
+
     wiring.tentative =
         is_discarded || simple.nesting == Nesting::Control || [simple.before, simple.after].contains(&Join::Or);
     wiring
@@ -276,6 +278,20 @@ impl Step {
         !is_harmless || self.edits() || self.name() == "tee" || self.args().iter().any(acts)
     }
 
+    /// Whether it tests, lints or builds the code.
+    pub fn checks(&self) -> bool {
+        let head = self.head();
+        CHECKING.iter().any(|word| head.contains(word))
+    }
+
+    /// Whether a warning of this cause would add nothing. A hint reaches the model only with the result, and a probe
+    /// such as `cd`, `find` or a viewer in a pipeline costs nothing and leaves its complaint as all there is to see.
+    /// Any fix is given afterwards, when the complaint is certain.
+    pub fn speaks_for_itself(&self, cause: Cause) -> bool {
+        let is_probe = matches!(self.name(), "cd" | "find") || self.is_viewer() && !self.wiring.fails_line;
+        is_probe && self.wiring.audible && cause != Cause::Program
+    }
+
     /// Whether it fetches programs or modules: `pip install`, `npm ci`, `uv add`.
     pub fn installs(&self) -> bool {
         let verbs = self.args().iter().take(self.launcher_length() + 1);
@@ -284,7 +300,7 @@ impl Step {
 
     /// What in the line decides which programs and modules it finds. Empty for most steps.
     pub fn environment(&self) -> String {
-        let is_search_path = |variable: &&String| variable.split('=').next().is_some_and(|name| name.ends_with("PATH"));
+        let is_search_path = |variable: &&String| variable_name(variable).ends_with("PATH");
         let parts = self.setup.iter().chain(self.variables.iter().filter(is_search_path));
         parts.map(String::as_str).collect::<Vec<_>>().join("; ")
     }
@@ -338,6 +354,11 @@ impl From<Word> for String {
     fn from(word: Word) -> Self {
         word.typed
     }
+}
+
+/// The name in `NAME=value`.
+pub fn variable_name(assignment: &str) -> &str {
+    assignment.split('=').next().unwrap_or(assignment)
 }
 
 /// The last part of a path.

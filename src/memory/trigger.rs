@@ -62,7 +62,9 @@ impl Trigger {
     /// `form`, in the circumstances of the step that showed it.
     pub fn new(form: Form, step: &Step) -> Self {
         let (by_folder, by_environment) = match &form {
-            Form::Program { .. } | Form::Module { .. } => (false, true),
+            Form::Program { .. } => (false, true),
+            // Node looks for packages from the current folder up.
+            Form::Module { .. } => (step.name() == "node", true),
             Form::Path { .. } | Form::Operands { .. } | Form::Text { .. } => (false, false),
             Form::Word { .. } => (belongs_to_project(step), true),
             Form::Head { .. } | Form::Words { .. } => (true, true),
@@ -124,7 +126,7 @@ impl Trigger {
             Form::Program { name } => program_topic(name),
             Form::Module { name, .. } => module_topic(name),
             Form::Word { head, word } => word_topic(head, word),
-            Form::Path { program, path } => path_topic(program, path),
+            Form::Path { path, .. } => path_topic(path),
             Form::Operands { head, .. } | Form::Text { head, .. } | Form::Head { head } => head_topic(head),
             Form::Words { words, .. } => words_topic(words.iter().map(String::as_str)),
         }
@@ -181,7 +183,7 @@ pub fn topics(subject: Subject) -> Vec<String> {
     own.into_iter()
         .chain(subject.modules.iter().map(|name| module_topic(name)))
         .chain(pieces(step).map(|(head, word)| word_topic(&head, word)))
-        .chain(paths(subject).map(|(program, path)| path_topic(program, &path)))
+        .chain(paths(subject).map(|(_, path)| path_topic(&path)))
         .take(MOST_TOPICS)
         .collect()
 }
@@ -202,8 +204,8 @@ fn word_topic(head: &str, word: &str) -> String {
     format!("word {head}\n{word}")
 }
 
-fn path_topic(program: &str, path: &str) -> String {
-    format!("path {program}\n{path}")
+pub fn path_topic(path: &str) -> String {
+    format!("path {path}")
 }
 
 fn words_topic<'a>(words: impl Iterator<Item = &'a str>) -> String {

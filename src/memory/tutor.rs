@@ -8,6 +8,7 @@ use super::fix;
 use super::lesson::{Id, Lesson, Reason, Record};
 use super::notes::{self, Notes, Offer};
 use super::place::Place;
+use super::sign::Cause;
 use super::step::{self, Step};
 use super::store::Store;
 use super::trigger::{self, Subject};
@@ -47,7 +48,7 @@ impl<'a> Tutor<'a> {
         }
     }
 
-    /// The standing lessons that `step` repeats, from the store and from `shared`. `budget` counts lookups.
+    /// The lessons whose trigger `step` has, from the store and from `shared`. `budget` counts lookups.
     pub(super) fn repeated_by(&self, step: &Step, shared: &[Lesson], budget: &mut Budget) -> Vec<Lesson> {
         if budget.0 == 0 {
             return Vec::new();
@@ -57,17 +58,27 @@ impl<'a> Tutor<'a> {
         let topics = trigger::topics(subject);
         budget.0 = budget.0.saturating_sub(topics.len());
 
-        let mut lessons = self.standing(&topics);
+        let mut lessons = self.watched(&topics);
         lessons.extend(shared.iter().cloned());
         let is_mended = |lesson: &Lesson| lesson.fixes.iter().any(|fix| fix::is_applied(&fix.changes, step));
-        lessons
-            .retain(|lesson| lesson.standing().is_some_and(|trigger| trigger.matches(subject)) && !is_mended(lesson));
+        let matches = |lesson: &Lesson| lesson.watched().is_some_and(|trigger| trigger.matches(subject));
+        lessons.retain(|lesson| matches(lesson) && !is_mended(lesson) && !self.is_worked_around(lesson, step));
         lessons
     }
 
+    /// A script that was rewritten after it lacked a module may well still name it, and do without. Its result then
+    /// says nothing about the module.
+    fn is_worked_around(&self, &Lesson { id, cause, .. }: &Lesson, step: &Step) -> bool {
+        let is_as_it_failed = self.notes.open.iter().any(|open| open.id == id && !open.edited);
+        cause == Cause::Module
+            && self.notes.met.contains(&id)
+            && !is_as_it_failed
+            && self.notes.files.is_run_by(step, self.place)
+    }
+
     /// A store that cannot be read has nothing to say, which must not stop the rest.
-    pub(super) fn standing(&self, topics: &[String]) -> Vec<Lesson> {
-        faults::noted("memory", self.store.standing(topics, &self.place.project)).unwrap_or_default()
+    pub(super) fn watched(&self, topics: &[String]) -> Vec<Lesson> {
+        faults::noted("memory", self.store.watched(topics, &self.place.project)).unwrap_or_default()
     }
 
     /// What `lesson` has to offer `step`, leaving out whatever the guard would stop.

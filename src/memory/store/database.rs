@@ -19,7 +19,7 @@ use crate::{clock, files};
 const MIGRATIONS: &[&str] = &["
     CREATE TABLE lessons (
         id INTEGER PRIMARY KEY, project TEXT, key INTEGER, signature INTEGER, proof INTEGER, lesson TEXT NOT NULL);
-    CREATE INDEX standing ON lessons (key) WHERE key NOT NULL;
+    CREATE INDEX watched ON lessons (key) WHERE key NOT NULL;
     CREATE INDEX fixed ON lessons (signature) WHERE signature NOT NULL;
     CREATE INDEX proven ON lessons (project, proof) WHERE proof NOT NULL;
     CREATE TABLE imported (id INTEGER PRIMARY KEY);

@@ -1,4 +1,4 @@
-//! A small file that says whether any standing lesson has a given key, so that an ordinary call
+//! A small file that says whether any lesson has a given key, so that an ordinary call
 //! never opens SQLite.
 //!
 //! It is a sparse table of fixed size: a key's top bits pick a 64-byte bucket, and its low bits

@@ -93,8 +93,8 @@ impl Store {
         self.connection.borrow().is_none() && self.folder.is_some() && !self.path().exists()
     }
 
-    /// The standing lessons on any of `topics`, in `project` or on the machine.
-    pub fn standing(&self, topics: &[String], project: &str) -> Result<Vec<Lesson>> {
+    /// The lessons that are watched for on any of `topics`, in `project` or on the machine.
+    pub fn watched(&self, topics: &[String], project: &str) -> Result<Vec<Lesson>> {
         let mut keys: Vec<_> =
             topics.iter().flat_map(|topic| [Key::new(topic, Some(project)), Key::new(topic, None)]).collect();
         // A writer that has the store open may have changed the filter's file; it asks SQLite.
