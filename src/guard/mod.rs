@@ -30,7 +30,7 @@ pub use effect::{Effect, Placement, Transfer, TransferKind, Writing};
 pub use inputs::Inputs;
 pub use judge::{Judge, Step, Touch, Touched};
 pub use judgement::{Judgement, Objection, Reasoning};
-pub use read_only::may_write;
+pub use read_only::{may_write, outline_may_write};
 pub use rule::Rule;
 pub use settings::GuardSettings;
 

@@ -105,7 +105,8 @@ pub fn may_write(command: &str) -> bool {
     outline_may_write(&shell::outline(command))
 }
 
-pub(super) fn outline_may_write(outline: &Outline) -> bool {
+/// As [`may_write`], for a line that has been parsed.
+pub fn outline_may_write(outline: &Outline) -> bool {
     outline.problem.is_some()
         || outline.commands.iter().any(|simple| simple.redirects.iter().any(writes) || !only_reads(simple))
 }

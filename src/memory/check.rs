@@ -22,7 +22,7 @@ use crate::engine::{
     self, Action, Call, Change, Context, Event, FileEdit, Finding, Kind, Outcome, Report, Start, Status, Verdict,
 };
 use crate::shell::Outline;
-use crate::{clock, faults, secrets};
+use crate::{clock, faults, guard, secrets};
 
 /// The trace's names for these checks.
 const BEFORE_COMMAND: &str = "pre-bash-recall";
@@ -185,7 +185,7 @@ fn learn(cx: &Context, place: &Place, ended: Ended, is_heard: bool) -> Report {
         }
         aftermath
     });
-    let Aftermath { failed, wrote, unchanged, advice, .. } = aftermath;
+    let Aftermath { failed, unchanged, advice, .. } = aftermath;
 
     let mut report: Report = advice.into_iter().map(|advice| finding(AFTER_COMMAND, advice)).collect();
     if let Some(lesson) = failed {
@@ -207,6 +207,7 @@ fn learn(cx: &Context, place: &Place, ended: Ended, is_heard: bool) -> Report {
     if !records.is_empty() {
         report = report.then(move |_, _| store.commit(&records));
     }
+    let wrote = cx.event.outline().map_or_else(|| guard::may_write(ended.command), guard::outline_may_write);
     report.then(move |cx, _| {
         let list = List::of(cx.dirs, cx.workspace);
         if wrote {

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::place;
 use super::programs::PREPARING;
 use super::sign::Cause;
-use super::step::{Step, Word, file_name, variable_name};
+use super::step::{Step, Word, file_name, unversioned, variable_name};
 use super::trigger::{Form, Trigger};
 use crate::shell::quote;
 
@@ -94,10 +94,7 @@ fn other_program(Failed { step: before, cause, trigger }: Failed, worked: &Step)
     let change = |from: &[Word], to: &[Word]| Some(Change::Program { from: typed(from), to: typed(to) });
 
     // The same tool, reached another way: `uv run pytest`, `.venv/bin/pytest`, `python3`.
-    let is_tool = |word: &Word| {
-        file_name(&word.text).trim_end_matches(|c: char| c == '.' || c.is_ascii_digit()) == tool
-            || file_name(&word.text) == tool
-    };
+    let is_tool = |word: &Word| unversioned(&word.text) == unversioned(tool);
     if let Some(at) = worked.words.iter().take(6).position(is_tool) {
         let runs_it = at == 0 || worked.does_work() && !worked.installs() && !is_query(&worked.words[..at]);
         let same_job =

@@ -20,7 +20,7 @@ use crate::dirs::Dirs;
 use crate::engine::{Action, Event, Kind, Status};
 use crate::session::{Session, State};
 use crate::workspace::Workspace;
-use crate::{secrets, text};
+use crate::{guard, secrets, text};
 
 /// How many calls' records go into one transaction.
 const BATCH: usize = 2000;
@@ -271,12 +271,12 @@ impl<'a> Backtest<'a> {
         let mut tutor =
             Tutor { listener: Some(""), ..Tutor::of_history(&self.store, &place, notes, &event.session_id, *at) };
         let advice = tutor.before(command, &steps, Sources { shared: &[], unchanged, may_refuse: true });
-        let Aftermath { failed, passed, wrote, unchanged: rerun, .. } =
+        let Aftermath { failed, passed, unchanged: rerun, .. } =
             tutor.after(Ended { command, steps: &steps, status, output });
         if !tutor.records.is_empty() {
             self.store.commit(&tutor.records)?;
         }
-        if wrote {
+        if guard::may_write(command) {
             unchanged.clear();
         }
         unchanged.extend(rerun);

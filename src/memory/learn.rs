@@ -47,8 +47,6 @@ pub struct Aftermath {
     pub failed: Option<Box<Lesson>>,
     /// Whether it is known to have worked.
     pub passed: bool,
-    /// Whether it may have changed what other commands would do.
-    pub wrote: bool,
     /// Its failure, if nothing but a rerun would repeat it.
     pub unchanged: Option<Unchanged>,
     pub advice: Option<Advice>,
@@ -94,15 +92,13 @@ impl Tutor<'_> {
             open.age < FIX_WINDOW
         });
 
-        let wrote = steps.is_empty() || steps.iter().any(Step::may_write);
         let Reading::Failed(failure) = reading else {
-            return Aftermath { wrote, passed: reading == Reading::Passed, ..Aftermath::default() };
+            return Aftermath { passed: reading == Reading::Passed, ..Aftermath::default() };
         };
         let step = &steps[failure.step];
         let lesson = self.capture(&failure, step, command, &redacted);
         Aftermath {
             passed: false,
-            wrote,
             unchanged: is_rerun_futile(&lesson, step).then(|| Unchanged::new(command, self.place, &lesson)),
             advice: self.recognise(&lesson, step),
             failed: Some(Box::new(lesson)),
@@ -185,7 +181,7 @@ impl Tutor<'_> {
             // An edit may be the real cure of anything but a word that the error named.
             if !changes.is_empty() && (!open.edited || open.trigger.is_some()) {
                 let is_named = |change: &Change| matches!(change, Change::Variable { set } if open.error.contains(step::variable_name(set)));
-                let is_general = open.cause.is_mistake() && open.cause != Cause::Access || changes.iter().any(is_named);
+                let is_general = open.cause.is_mistake() || changes.iter().any(is_named);
                 // A test that passes under another runner was more likely flaky than run wrongly.
                 let is_telling = open.cause != Cause::Code || !matches!(changes[0], Change::Program { .. });
                 let reveals = fix::revealed_trigger(&open.step, &changes, is_general).filter(|_| is_telling);

@@ -38,10 +38,8 @@ fn seems_there(trigger: &Trigger, since: u64, dir: &str, place: &Place) -> bool 
                 || head.split(' ').nth(1).is_some_and(|script| changed_since(&dir.join(script), since));
             program_changed() || is_plugin() || script_changed() || trigger.dir.is_some() && declares(word, &dir, since)
         }
-        Form::Words { words, .. } => {
-            program_changed() || words.iter().any(|word| changed_since(&dir.join(word), since))
-        }
-        Form::Operands { .. } | Form::Text { .. } | Form::Head { .. } => program_changed(),
+        Form::Words { words, .. } => words.iter().any(|word| changed_since(&dir.join(word), since)),
+        Form::Operands { .. } | Form::Text { .. } | Form::Head { .. } => false,
     }
 }
 

@@ -1,5 +1,8 @@
 //! What the memory knows about programs in general. Nothing here names a project's own tools.
 
+/// Where the programs that these tables name are kept.
+pub const SYSTEM_FOLDERS: &[&str] = &["/bin/", "/sbin/", "/usr/", "/opt/homebrew/"];
+
 /// They only show what is already there, so an error in their output is someone else's.
 #[rustfmt::skip]
 pub const VIEWERS: &[&str] = &[

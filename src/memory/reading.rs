@@ -228,7 +228,9 @@ impl Inquiry<'_> {
 
 /// Whether the line starts with the step's program, as a Unix tool's complaints do.
 fn speaks(step: &Step, sign: &Sign) -> bool {
-    sign.line.split_once(": ").is_some_and(|(speaker, _)| !speaker.contains(' ') && file_name(speaker) == step.name())
+    sign.line
+        .split_once(": ")
+        .is_some_and(|(speaker, _)| !speaker.contains(' ') && file_name(speaker) == file_name(step.program()))
 }
 
 fn is_from_shell(sign: &Sign) -> bool {

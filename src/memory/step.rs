@@ -153,9 +153,10 @@ impl Step {
         self.words.first().map_or("", |word| &word.text)
     }
 
-    /// The program without its folder.
+    /// The program without its folder, if that is a system one. A project's `bin/test` is not `test`.
     pub fn name(&self) -> &str {
-        file_name(self.program())
+        let program = self.program();
+        if SYSTEM_FOLDERS.iter().any(|folder| program.starts_with(folder)) { file_name(program) } else { program }
     }
 
     pub fn args(&self) -> &[Word] {
@@ -188,7 +189,7 @@ impl Step {
 
     /// Whether the program runs a script that it is given.
     pub fn is_interpreter(&self) -> bool {
-        INTERPRETERS.contains(&self.name().trim_end_matches(|c: char| c == '.' || c.is_ascii_digit()))
+        INTERPRETERS.contains(&unversioned(self.program()))
     }
 
     /// How many words name the program: three in `python -m pytest`, else one.
@@ -269,13 +270,6 @@ impl Step {
             "patch" | "apply_patch" | "ed" => true,
             _ => self.is_viewer() && !self.wiring.outputs.is_empty(),
         }
-    }
-
-    /// Whether the result of another command could be different after it.
-    pub fn may_write(&self) -> bool {
-        let is_harmless = self.is_viewer() || matches!(self.name(), "cd" | "command");
-        let acts = |word: &Word| matches!(&*word.text, "-delete" | "-exec" | "-o" | "-O" | "-X" | "--method");
-        !is_harmless || self.edits() || self.name() == "tee" || self.args().iter().any(acts)
     }
 
     /// Whether it tests, lints or builds the code.
@@ -359,6 +353,11 @@ impl From<Word> for String {
 /// The name in `NAME=value`.
 pub fn variable_name(assignment: &str) -> &str {
     assignment.split('=').next().unwrap_or(assignment)
+}
+
+/// A program's file name without its version: `python` of `/usr/bin/python3.12`.
+pub fn unversioned(program: &str) -> &str {
+    file_name(program).trim_end_matches(|c: char| c == '.' || c.is_ascii_digit())
 }
 
 /// The last part of a path.

@@ -23,7 +23,7 @@ const MIGRATIONS: &[&str] = &["
     CREATE INDEX fixed ON lessons (signature) WHERE signature NOT NULL;
     CREATE INDEX proven ON lessons (project, proof) WHERE proof NOT NULL;
     CREATE TABLE imported (id INTEGER PRIMARY KEY);
-    CREATE TABLE merged (id INTEGER PRIMARY KEY, length INTEGER, hash INTEGER);
+    CREATE TABLE merged (name TEXT PRIMARY KEY) WITHOUT ROWID;
 "];
 
 /// Every cold open rereads the write-ahead log, so it is emptied once it passes this size.

@@ -15,11 +15,10 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use rusqlite::{Connection, OptionalExtension, Params, TransactionBehavior, params};
+use rusqlite::{Connection, Params, TransactionBehavior, params};
 
 pub use filter::Key;
 use filter::{Bucket, Filter};
-use spool::{Batch, Mark};
 
 use super::lesson::{Id, Lesson, PROOF, Record};
 use crate::dirs::Dirs;
@@ -30,7 +29,10 @@ const COMMAND_PATIENCE: Duration = Duration::from_secs(10);
 
 const DATABASE: &str = "lessons.db";
 const FILTER: &str = "filter.v1";
-const SPOOL: &str = "spool.v1.jsonl";
+const SPOOL: &str = "spool.v1";
+
+/// Bounds the backlog that one hook takes on.
+const MOST_MERGED: usize = 200;
 
 /// Bounds what one lookup reads, however many lessons qualify.
 const MOST_FOUND: u32 = 32;
@@ -44,7 +46,7 @@ pub fn folder(dirs: &Dirs) -> PathBuf {
 pub struct Store {
     /// `None` for a store that lives only in this process.
     folder: Option<PathBuf>,
-    patience: Duration,
+    is_hook: bool,
     filter: OnceCell<Option<Filter>>,
     connection: RefCell<Option<Connection>>,
 }
@@ -63,21 +65,21 @@ pub struct Health {
 impl Store {
     /// The store as a hook uses it: it would rather spool than wait.
     pub fn for_hook(dirs: &Dirs) -> Self {
-        Self::at(Some(folder(dirs)), HOOK_PATIENCE)
+        Self::at(Some(folder(dirs)), true)
     }
 
     /// The store as a subcommand uses it.
     pub fn for_command(dirs: &Dirs) -> Self {
-        Self::at(Some(folder(dirs)), COMMAND_PATIENCE)
+        Self::at(Some(folder(dirs)), false)
     }
 
     /// An empty store that touches no file.
     pub fn in_memory() -> Self {
-        Self::at(None, Duration::ZERO)
+        Self::at(None, false)
     }
 
-    fn at(folder: Option<PathBuf>, patience: Duration) -> Self {
-        Self { folder, patience, filter: OnceCell::new(), connection: RefCell::new(None) }
+    fn at(folder: Option<PathBuf>, is_hook: bool) -> Self {
+        Self { folder, is_hook, filter: OnceCell::new(), connection: RefCell::new(None) }
     }
 
     /// The SQLite file.
@@ -97,8 +99,8 @@ impl Store {
     pub fn watched(&self, topics: &[String], project: &str) -> Result<Vec<Lesson>> {
         let mut keys: Vec<_> =
             topics.iter().flat_map(|topic| [Key::new(topic, Some(project)), Key::new(topic, None)]).collect();
-        // A writer that has the store open may have changed the filter's file; it asks SQLite.
-        if let Some(path) = self.file(FILTER).filter(|_| self.patience == HOOK_PATIENCE) {
+        // A subcommand has the store open anyway.
+        if let Some(path) = self.file(FILTER).filter(|_| self.is_hook) {
             let filter = self.filter.get_or_init(|| Filter::open(&path).ok());
             keys = filter.as_ref().map(|filter| filter.select(&keys)).transpose()?.unwrap_or_default();
         }
@@ -148,7 +150,7 @@ impl Store {
     /// Leaves `records` for the next writer.
     pub fn defer(&self, records: &[Record]) -> Result<()> {
         match self.file(SPOOL) {
-            Some(path) => spool::append(&path, records).with_context(|| format!("cannot write {}", path.display())),
+            Some(path) => spool::add(&path, records).with_context(|| format!("cannot write {}", path.display())),
             None => self.write(|writer| writer.apply(records)),
         }
     }
@@ -156,8 +158,8 @@ impl Store {
     /// Merges the spool and restores a lost filter, if there is need. Whatever stops it will stop
     /// the caller's next use of the store too, or does not matter to it.
     pub fn catch_up(&self) {
-        let size = |name| self.file(name)?.metadata().ok().map(|metadata| metadata.len());
-        if size(SPOOL).is_some_and(|size| size > 0) || size(FILTER).is_none() && size(DATABASE).is_some() {
+        let lacks_filter = self.file(FILTER).is_some_and(|filter| !filter.exists()) && !self.is_absent();
+        if lacks_filter || !self.waiting().is_empty() {
             let _ = self.write(|_| Ok(()));
         }
     }
@@ -167,20 +169,24 @@ impl Store {
         self.with_connection(|connection| {
             let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
             let mut writer = Writer { connection: &transaction, buckets: BTreeSet::new() };
-            let batch = self.file(SPOOL).and_then(|path| Batch::take(&path));
-            if let Some(batch) = &batch {
-                writer.merge(batch)?;
-            }
+            let waiting = self.waiting();
+            let merged = writer.merge(&waiting, if self.is_hook { MOST_MERGED } else { usize::MAX })?;
             let result = work(&mut writer)?;
             if let Some(path) = self.file(FILTER) {
                 writer.update_filter(&path)?;
             }
             transaction.commit()?;
-            // The mark keeps a spool that cannot be emptied from being merged twice.
-            faults::noted("memory", batch.map_or(Ok(()), Batch::clear));
+            for file in merged {
+                // The next writer may have got there first, and will try again if not.
+                let _ = std::fs::remove_file(file);
+            }
             database::trim_log(connection, &self.path());
             Ok(result)
         })
+    }
+
+    fn waiting(&self) -> Vec<PathBuf> {
+        self.file(SPOOL).map(|folder| spool::waiting(&folder)).unwrap_or_default()
     }
 
     /// Checks the store without changing it.
@@ -212,7 +218,7 @@ impl Store {
     fn with_connection<T>(&self, mut work: impl FnMut(&mut Connection) -> Result<T>) -> Result<T> {
         let path = self.path();
         let mut attempt = || {
-            database::wait_at_most(self.patience);
+            database::wait_at_most(if self.is_hook { HOOK_PATIENCE } else { COMMAND_PATIENCE });
             let mut slot = self.connection.borrow_mut();
             let connection = match (slot.take(), &self.folder) {
                 (Some(connection), _) => connection,
@@ -285,13 +291,20 @@ impl Writer<'_> {
         Ok(lesson)
     }
 
-    fn merge(&mut self, batch: &Batch) -> Result<()> {
-        let read = |row: &rusqlite::Row| Ok(Mark { length: row.get(0)?, hash: row.get(1)? });
-        let merged = self.connection.query_row("SELECT length, hash FROM merged", [], read).optional()?;
-        self.apply(&batch.records(merged))?;
-        let mark = batch.mark();
-        self.connection.execute("REPLACE INTO merged VALUES (0, ?1, ?2)", [mark.length, mark.hash])?;
-        Ok(())
+    /// Applies the first `most` of the spool's files, unless that was done before, and returns them.
+    fn merge<'f>(&mut self, waiting: &'f [PathBuf], most: usize) -> Result<&'f [PathBuf]> {
+        if waiting.is_empty() {
+            return Ok(waiting);
+        }
+        let names: Vec<_> = waiting.iter().map(|file| file.file_name().unwrap_or_default().to_string_lossy()).collect();
+        let forget_deleted = "DELETE FROM merged WHERE name NOT IN (SELECT value FROM json_each(?1))";
+        self.connection.execute(forget_deleted, [serde_json::to_string(&names)?])?;
+        for (file, name) in waiting.iter().zip(&names).take(most) {
+            if self.connection.execute("INSERT OR IGNORE INTO merged VALUES (?1)", [name])? == 1 {
+                self.apply(&spool::read(file)?)?;
+            }
+        }
+        Ok(&waiting[..most.min(waiting.len())])
     }
 
     fn update_filter(&self, path: &Path) -> Result<()> {

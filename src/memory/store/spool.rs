@@ -1,100 +1,30 @@
 //! Records that wait for the store: it was locked, or they were not worth opening it for.
 //!
-//! A record is applied exactly once. Whoever merges the spool holds its lock, notes in the same
-//! transaction how much it took, and then empties the file. If it is killed in between, the next
-//! one finds that note and skips as much.
+//! Each call's records are a file of their own, so adding to the spool takes no lock and cannot
+//! wait. A file is applied exactly once: whoever merges it notes its name in the same transaction,
+//! and only then deletes it. If that process is killed in between, the next finds the name.
 
-use std::fs::{File, OpenOptions};
-use std::io::{self, Read};
-use std::path::Path;
-use std::time::Duration;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
-use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::xxh3_64;
-
+use crate::files;
 use crate::memory::lesson::Record;
-use crate::{clock, files};
 
-/// Tells one stretch of the spool from any other.
-#[derive(Clone, Copy, PartialEq)]
-pub struct Mark {
-    pub length: i64,
-    pub hash: i64,
+pub fn add(folder: &Path, records: &[Record]) -> io::Result<()> {
+    let nanos = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos();
+    files::write_atomic(&folder.join(format!("{nanos:020}-{}.json", std::process::id())), &serde_json::to_vec(records)?)
 }
 
-impl Mark {
-    fn of(content: &[u8]) -> Self {
-        Self { length: content.len() as i64, hash: xxh3_64(content) as i64 }
-    }
+/// The files that wait, oldest first.
+pub fn waiting(folder: &Path) -> Vec<PathBuf> {
+    let mut found: Vec<_> =
+        files::entries(folder).filter(|file| file.extension().is_some_and(|end| end == "json")).collect();
+    found.sort();
+    found
 }
 
-/// The time and process make each line unlike any before it, which a [`Mark`] relies on.
-#[derive(Serialize, Deserialize)]
-struct Line<R> {
-    at: u64,
-    process: u32,
-    records: R,
-}
-
-pub fn append(path: &Path, records: &[Record]) -> io::Result<()> {
-    let mut line = serde_json::to_vec(&Line { at: clock::now_ms(), process: std::process::id(), records })?;
-    line.push(b'\n');
-    files::append_lines(path, &line).map(drop)
-}
-
-/// The spool's contents, locked against new lines.
-pub struct Batch {
-    file: File,
-    content: Vec<u8>,
-}
-
-impl Batch {
-    /// `None` if nothing waits, or if the spool is busy: it will keep.
-    pub fn take(path: &Path) -> Option<Self> {
-        path.metadata().ok().filter(|metadata| metadata.len() > 0)?;
-        let mut file = OpenOptions::new().read(true).write(true).open(path).ok()?;
-        files::lock(&file, Duration::from_millis(10)).ok()?;
-        let mut content = Vec::new();
-        file.read_to_end(&mut content).ok()?;
-        Some(Self { file, content })
-    }
-
-    /// The records after those that `merged` marks. Half a line, left by a full disk, is skipped.
-    pub fn records(&self, merged: Option<Mark>) -> Vec<Record> {
-        let done =
-            merged.and_then(|mark| self.content.get(..mark.length as usize).filter(|start| Mark::of(start) == mark));
-        let lines = self.content[done.map_or(0, <[u8]>::len)..].split(|&byte| byte == b'\n');
-        lines
-            .filter_map(|line| serde_json::from_slice::<Line<Vec<Record>>>(line).ok())
-            .flat_map(|line| line.records)
-            .collect()
-    }
-
-    pub fn mark(&self) -> Mark {
-        Mark::of(&self.content)
-    }
-
-    pub fn clear(self) -> io::Result<()> {
-        self.file.set_len(0)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::memory::lesson::Id;
-
-    #[test]
-    fn what_was_merged_before_a_kill_is_not_merged_again() {
-        let folder = tempfile::tempdir().unwrap();
-        let path = folder.path().join("spool");
-        let [first, second] = [1, 2].map(|id| [Record::Shown { id: Id(id) }]);
-        append(&path, &first).unwrap();
-        let merged = Batch::take(&path).unwrap().mark();
-        append(&path, &second).unwrap();
-
-        let batch = Batch::take(&path).unwrap();
-        assert_eq!(batch.records(Some(merged)), second);
-        assert_eq!(batch.records(None), [first, second].concat());
-    }
+/// What a file holds: nothing, if a power cut has emptied it.
+pub fn read(file: &Path) -> io::Result<Vec<Record>> {
+    Ok(files::read_bytes(file)?.and_then(|content| serde_json::from_slice(&content).ok()).unwrap_or_default())
 }
