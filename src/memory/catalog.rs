@@ -4,7 +4,7 @@ use anyhow::{Result, bail, ensure};
 use serde::Serialize;
 
 use super::correction::{self, Correction};
-use super::fix::{self, Failed};
+use super::difference::{self, Failed};
 use super::lesson::{Id, Lesson, Occasion, Record};
 use super::look;
 use super::place::Place;
@@ -207,9 +207,10 @@ pub(super) fn corrected(lesson: &Lesson, text: &str, place: &Place) -> Record {
         trigger: lesson.trigger.as_ref().filter(|_| !lesson.guessed),
     };
     let there = Place { cwd: place.locate(&lesson.step.dir), ..place.clone() };
-    let changes = step::steps(&text, &there).last().and_then(|step| fix::difference(failed, step)).unwrap_or_default();
+    let changes =
+        step::steps(&text, &there).last().and_then(|step| difference::between(failed, step)).unwrap_or_default();
     let reveals =
-        fix::revealed_trigger(&lesson.step, &changes, true).unwrap_or_else(|| Trigger::words_of(&lesson.step));
+        difference::revealed_trigger(&lesson.step, &changes, true).unwrap_or_else(|| Trigger::words_of(&lesson.step));
     let project = lesson.project.clone().unwrap_or_else(|| place.project.clone());
     Record::Corrected { id: lesson.id, text, changes, project, reveals }
 }

@@ -11,16 +11,13 @@ use super::learn::{Aftermath, Ended};
 use super::lesson::{Id, Record};
 use super::notes::{self, Background, Level, Notes};
 use super::place::Place;
-use super::reading::{self, Reading};
 use super::recall::Sources;
 use super::step::{self, Step};
 use super::store::Store;
 use super::tutor::Tutor;
 use super::unchanged::List;
 use super::{preference, shared};
-use crate::engine::{
-    self, Action, Call, Change, Context, Event, FileEdit, Finding, Kind, Outcome, Report, Start, Status, Verdict,
-};
+use crate::engine::{self, Action, Change, Context, FileEdit, Finding, Kind, Outcome, Report, Start, Status, Verdict};
 use crate::shell::Outline;
 use crate::{clock, faults, guard, secrets};
 
@@ -41,17 +38,6 @@ pub fn check(cx: &Context) -> Result<Report> {
 /// As [`check`], for `learn hook`: its output does not reach the model, so nothing counts as said after a command.
 pub fn check_unheard(cx: &Context) -> Result<Report> {
     run(cx, false)
-}
-
-/// Whether the shell command that has just ended failed, even behind a pipe. `None` if its result says neither.
-pub fn really_failed(cx: &Context) -> Option<bool> {
-    let (place, outcome) = (Place::of(cx.workspace), cx.event.outcome()?);
-    let steps = step::steps_in(cx.event.outline()?, cx.event.command()?, &place);
-    match reading::read(&steps, outcome.status, &crate::text::strip_ansi(&outcome.output), &place, &|_| Vec::new()) {
-        Reading::Passed => Some(false),
-        Reading::Failed(_) => Some(true),
-        Reading::Inconclusive => None,
-    }
 }
 
 fn run(cx: &Context, is_heard: bool) -> Result<Report> {
@@ -323,15 +309,9 @@ fn finding(check: &str, advice: Advice) -> Finding {
     Finding::new(check, verdict, secrets::redact(&advice.text)).meta("lesson", advice.id.to_string())
 }
 
-/// Whether the guard would let `command` run unasked.
+/// Whether the guard would let `command` run unasked, whatever has been allowed or paused.
 pub(super) fn is_safe(cx: &Context, command: &str) -> bool {
-    let event = Event::new(
-        cx.event.client,
-        "",
-        cx.event.cwd.clone(),
-        Kind::BeforeTool(Call::shell("Bash", command.to_owned())),
-    );
-    !engine::judge(&Context { event: &event, ..*cx }).verdict().stops()
+    !guard::judge(cx, command).verdict().stops()
 }
 
 /// Whether a correction may be offered: it is about files, or the guard passes what it says to run.

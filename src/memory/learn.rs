@@ -5,7 +5,8 @@ use std::path::Path;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::advice::Advice;
-use super::fix::{self, Change, Failed};
+use super::difference::{self, Failed};
+use super::fix::{self, Change};
 use super::lesson::{Id, Lesson, Occasion, Reason, Record};
 use super::look;
 use super::notes::{self, Level, Open};
@@ -169,7 +170,7 @@ impl Tutor<'_> {
         for open in std::mem::take(&mut self.notes.open) {
             let failed = Failed { step: &open.step, cause: open.cause, trigger: open.trigger.as_ref() };
             let is_past_it = got == Got::Through || open.cause.is_mistake();
-            let Some(mut changes) = fix::difference(failed, step).filter(|_| is_past_it) else {
+            let Some(mut changes) = difference::between(failed, step).filter(|_| is_past_it) else {
                 self.notes.open.push(open);
                 continue;
             };
@@ -184,7 +185,7 @@ impl Tutor<'_> {
                 let is_general = open.cause.is_mistake() || changes.iter().any(is_named);
                 // A test that passes under another runner was more likely flaky than run wrongly.
                 let is_telling = open.cause != Cause::Code || !matches!(changes[0], Change::Program { .. });
-                let reveals = fix::revealed_trigger(&open.step, &changes, is_general).filter(|_| is_telling);
+                let reveals = difference::revealed_trigger(&open.step, &changes, is_general).filter(|_| is_telling);
                 self.records.push(Record::Fixed { id: open.id, changes, project: self.place.project.clone(), reveals });
             }
         }
@@ -225,7 +226,7 @@ impl Tutor<'_> {
 
     /// A step that prepares the ground may be the fix of an open failure, and an install ends the lack of something.
     fn note_preparation(&mut self, step: &Step) {
-        let (prepares, installs) = (fix::prepares(step), step.installs());
+        let (prepares, installs) = (step.prepares(), step.installs());
         let mut cured = Vec::new();
         for open in self.notes.open.iter_mut().filter(|open| open.step.head() != step.head()) {
             let may_cure =

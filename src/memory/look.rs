@@ -2,7 +2,6 @@
 //!
 //! It only reads names and times, and runs only when a lesson is about to be told.
 
-use std::env;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
@@ -10,7 +9,7 @@ use super::lesson::Lesson;
 use super::place::Place;
 use super::programs::MANIFESTS;
 use super::trigger::{Form, Trigger};
-use crate::files;
+use crate::{files, process};
 
 /// Whether what `lesson` lacked has since appeared, for a step in `dir`.
 pub fn cause_is_gone(lesson: &Lesson, dir: &str, place: &Place) -> bool {
@@ -54,7 +53,7 @@ fn find_program(name: &str, dir: &Path) -> Option<PathBuf> {
     if name.contains('/') {
         return Some(dir.join(name)).filter(|file| file.is_file());
     }
-    env::split_paths(&env::var_os("PATH")?).map(|folder| folder.join(name)).find(|file| file.is_file())
+    process::find_program(name)
 }
 
 /// Whether the module lies beside the step, in `node_modules`, or among the interpreter's own packages.

@@ -16,6 +16,7 @@ mod brief;
 mod catalog;
 mod check;
 pub mod correction;
+mod difference;
 mod fix;
 pub mod history;
 mod learn;
@@ -43,7 +44,7 @@ use serde::{Deserialize, Serialize};
 
 pub use brief::{brief, relevant, session_lessons};
 pub use catalog::{Catalog, Entry, Evidence, Reach};
-pub use check::{applied_corrections, check, check_unheard, really_failed};
+pub use check::{applied_corrections, check, check_unheard};
 pub use correction::Correction;
 pub use lesson::{Id, Lesson};
 pub use place::Place;

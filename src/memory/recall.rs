@@ -1,7 +1,7 @@
 //! Before a command: is it about to repeat something?
 
 use super::advice::{Advice, Remedy};
-use super::fix::{self, Change};
+use super::fix::Change;
 use super::lesson::{Lesson, Reason, Record};
 use super::look;
 use super::notes::Level;
@@ -61,9 +61,9 @@ impl Tutor<'_> {
             Form::Path { path, .. } => {
                 let makes_it =
                     |step: &Step| step.makes().any(|made| self.place.resolve(&step.dir, made).starts_with(path));
-                makes_it(step) || earlier.iter().any(|step| makes_it(step) || fix::prepares(step))
+                makes_it(step) || earlier.iter().any(|step| makes_it(step) || step.prepares())
             }
-            Form::Head { .. } | Form::Words { .. } => earlier.iter().any(|step| step.edits() || fix::prepares(step)),
+            Form::Head { .. } | Form::Words { .. } => earlier.iter().any(|step| step.edits() || step.prepares()),
             _ => earlier.iter().any(Step::installs),
         };
         if by_line {

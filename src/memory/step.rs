@@ -288,8 +288,14 @@ impl Step {
 
     /// Whether it fetches programs or modules: `pip install`, `npm ci`, `uv add`.
     pub fn installs(&self) -> bool {
-        let verbs = self.args().iter().take(self.launcher_length() + 1);
-        self.does_work() && self.name() != "git" && verbs.into_iter().any(|word| INSTALLING.contains(&&*word.text))
+        let mut verbs = self.args().iter().take(self.launcher_length() + 1);
+        self.does_work() && self.name() != "git" && verbs.any(|word| INSTALLING.contains(&&*word.text))
+    }
+
+    /// Whether it looks like something that prepares the ground: an install, a build, a login.
+    pub fn prepares(&self) -> bool {
+        let mut parts = self.words.iter().take(4).flat_map(|word| word.text.split(|c: char| !c.is_alphanumeric()));
+        self.installs() || !self.is_viewer() && parts.any(|part| PREPARING.contains(&part))
     }
 
     /// What in the line decides which programs and modules it finds. Empty for most steps.

@@ -12,7 +12,7 @@ use super::sign::Cause;
 use super::step::{self, Step};
 use super::store::Store;
 use super::trigger::{self, Subject};
-use crate::faults;
+use crate::{faults, shell};
 
 /// A bound on the lookups that one line can ask for.
 const MOST_TOPICS: usize = 256;
@@ -85,9 +85,11 @@ impl<'a> Tutor<'a> {
     pub(super) fn remedy<'l>(&self, lesson: &'l Lesson, step: &Step) -> Remedy<'l> {
         let mut fixes =
             lesson.fixes_for(&self.place.project).into_iter().filter(|fix| !fix::is_applied(&fix.changes, step));
+        let folder = self.place.locate(&step.dir);
         let mended = fixes.find_map(|fix| {
             let line = fix::apply(&fix.changes, step)?;
-            (self.is_safe)(&line).then_some(Mended { fix, line })
+            (self.is_safe)(&format!("cd {} && {line}", shell::quote(&folder.to_string_lossy())))
+                .then_some(Mended { fix, line })
         });
         Remedy { mended, correction: lesson.correction.as_deref().filter(|text| (self.is_safe)(text)) }
     }

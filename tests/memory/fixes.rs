@@ -15,6 +15,8 @@ fn the_smallest_difference_carries_over_to_other_arguments() {
         ("pytezt a.py", NO_RUNNER, ". .venv/bin/activate && pytezt a.py", "pytezt b.py", ". .venv/bin/activate && pytezt b.py"),
         ("pytezt", NO_RUNNER, "python3 -m pytezt", "pytezt b.py", "python3 -m pytezt b.py"),
         ("python3 -m pytezt a.py", "/usr/bin/python3: No module named pytezt", "./bin/test -v a.py", "python3 -m pytezt b.py", "./bin/test b.py"),
+        ("pytezt", NO_RUNNER, "pytest -q", "pytezt b.py", "pytest b.py"),
+        ("nosetests", "sh: 1: nosetests: not found", "bin/test", "nosetests b.py", "bin/test b.py"),
         ("pnpn install", "zsh: command not found: pnpn", "pnpm install", "pnpn test", "pnpm test"),
         ("rtk bun test", "error: unrecognized subcommand 'bun'", "bun test", "rtk bun run lint", "bun run lint"),
         ("cargo test a --lib", "error: no library targets found in package `x`", "cargo test a", "cargo test --lib b", "cargo test b"),

@@ -133,7 +133,8 @@ fn a_damaged_store_is_set_aside_and_a_new_one_started() {
         assert_eq!(world.only_entry()["command"], RUNNER);
         assert_contains(&world.told(RUNNER), &["LEARNED: "]);
         assert_contains(&world.faults(), &["lessons.db.damaged-"]);
-        let mut files = fs::read_dir(world.path(FOLDER)).unwrap().map(|file| fs::read(file.unwrap().path()).unwrap());
+        let mut files =
+            fs::read_dir(world.path(FOLDER)).unwrap().map(|file| fs::read(file.unwrap().path()).unwrap_or_default());
         assert!(files.any(|content| content == damaged));
     }
 }

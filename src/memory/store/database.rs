@@ -67,7 +67,9 @@ pub fn open(path: &Path) -> Result<Connection> {
     if version(&connection)? < MIGRATIONS.len() {
         // Changing the journal mode does not call the busy handler.
         while let Err(error) = connection.execute_batch("PRAGMA journal_mode = WAL") {
-            ensure!(error.sqlite_error_code() == Some(ErrorCode::DatabaseBusy) && keep_waiting(0), error);
+            if error.sqlite_error_code() != Some(ErrorCode::DatabaseBusy) || !keep_waiting(0) {
+                return Err(error.into());
+            }
         }
         migrate(&mut connection)?;
     }

@@ -8,7 +8,7 @@ mod database;
 mod filter;
 mod spool;
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::BTreeSet;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
@@ -47,6 +47,7 @@ pub struct Store {
     /// `None` for a store that lives only in this process.
     folder: Option<PathBuf>,
     is_hook: bool,
+    patience: Cell<Duration>,
     filter: OnceCell<Option<Filter>>,
     connection: RefCell<Option<Connection>>,
 }
@@ -79,7 +80,8 @@ impl Store {
     }
 
     fn at(folder: Option<PathBuf>, is_hook: bool) -> Self {
-        Self { folder, is_hook, filter: OnceCell::new(), connection: RefCell::new(None) }
+        let patience = Cell::new(if is_hook { HOOK_PATIENCE } else { COMMAND_PATIENCE });
+        Self { folder, is_hook, patience, filter: OnceCell::new(), connection: RefCell::new(None) }
     }
 
     /// The SQLite file.
@@ -211,14 +213,18 @@ impl Store {
         if self.is_absent() {
             return Ok(Vec::new());
         }
-        self.with_connection(|connection| select(connection, clauses, values))
+        match self.with_connection(|connection| select(connection, clauses, values)) {
+            // A hint is not worth waiting for, and a busy store is not a broken one.
+            Err(error) if self.is_hook && database::is_busy(&error) => Ok(Vec::new()),
+            found => found,
+        }
     }
 
     /// Runs `work`. If the store turns out to be damaged, sets it aside and runs `work` on a new one.
     fn with_connection<T>(&self, mut work: impl FnMut(&mut Connection) -> Result<T>) -> Result<T> {
         let path = self.path();
         let mut attempt = || {
-            database::wait_at_most(if self.is_hook { HOOK_PATIENCE } else { COMMAND_PATIENCE });
+            database::wait_at_most(self.patience.get());
             let mut slot = self.connection.borrow_mut();
             let connection = match (slot.take(), &self.folder) {
                 (Some(connection), _) => connection,
@@ -236,6 +242,11 @@ impl Store {
                     let _ = self.file(FILTER).map(std::fs::remove_file);
                 }
                 attempt()
+            }
+            // One full wait is enough for a process.
+            Err(error) if database::is_busy(&error) => {
+                self.patience.set(Duration::ZERO);
+                Err(error)
             }
             result => result,
         };

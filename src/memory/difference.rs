@@ -1,0 +1,235 @@
+//! The smallest difference between a step that failed and one that worked, if the two are related at all.
+//!
+//! Most successes that follow a failure have nothing to do with it, and a wrong fix is worse than none. So each kind
+//! of failure accepts only the kinds of difference that could have cured it.
+
+use super::fix::{Change, typed};
+use super::programs::CHECKING;
+use super::sign::Cause;
+use super::step::{Step, Word, file_name, unversioned};
+use super::trigger::{Form, Trigger};
+
+/// More changes than this make a different command, not a mended one.
+const MOST_CHANGES: usize = 3;
+
+/// A step that failed, as far as finding its fix needs it.
+#[derive(Clone, Copy)]
+pub struct Failed<'a> {
+    pub step: &'a Step,
+    pub cause: Cause,
+    pub trigger: Option<&'a Trigger>,
+}
+
+impl Failed<'_> {
+    fn form(&self) -> Option<&Form> {
+        self.trigger.map(|trigger| &trigger.form)
+    }
+}
+
+/// What turned `failed` into `worked`: empty if they are the same step, `None` if they are unrelated.
+pub fn between(failed: Failed, worked: &Step) -> Option<Vec<Change>> {
+    let before = failed.step;
+    let mut changes = if texts(&before.words) == texts(&worked.words) { Vec::new() } else { reworded(failed, worked)? };
+    // Whatever else came with new words is taken to be chance.
+    let keeps_culprit = changes.is_empty() || !matches!(failed.form(), Some(Form::Word { .. } | Form::Path { .. }));
+    if keeps_culprit {
+        let variables = worked.variables.iter().filter(|set| !before.variables.contains(set));
+        changes.extend(variables.map(|set| Change::Variable { set: set.clone() }));
+        let setup = worked.setup.iter().filter(|run| !before.setup.contains(run));
+        changes.extend(setup.map(|run| Change::Setup { run: run.clone() }));
+        if before.dir != worked.dir {
+            // Another folder's tests are other tests.
+            if failed.cause == Cause::Code {
+                return None;
+            }
+            changes.push(Change::Directory { dir: worked.dir.clone() });
+        }
+    }
+    let is_same = changes.is_empty() && texts(&before.words) == texts(&worked.words);
+    (is_same || (1..=MOST_CHANGES).contains(&changes.len())).then_some(changes)
+}
+
+fn reworded(failed: Failed, worked: &Step) -> Option<Vec<Change>> {
+    let before = failed.step;
+    if before.launcher_length() != worked.launcher_length()
+        || !texts(&worked.words).starts_with(&texts(&before.words[..before.launcher_length()]))
+    {
+        return other_program(failed, worked).map(|change| vec![change]);
+    }
+    match failed.form() {
+        Some(Form::Word { word, .. }) => replacement(before, worked, word).map(|change| vec![change]),
+        Some(Form::Path { path, .. }) => other_path(before, worked, path).map(|change| vec![change]),
+        // Other arguments may be why a missing module was not needed, but they are no cure.
+        Some(Form::Program { .. } | Form::Module { .. }) => {
+            (before.head() == worked.head() && before.environment() != worked.environment()).then(Vec::new)
+        }
+        // A flag that makes a red test pass has usually skipped it.
+        _ if failed.cause == Cause::Code => None,
+        _ => other_flags(before, worked),
+    }
+}
+
+/// `worked` does the same job through another program, or through a wrapper.
+fn other_program(failed: Failed, worked: &Step) -> Option<Change> {
+    let (launcher, args) = failed.step.words.split_at(failed.step.launcher_length());
+    let tool = unversioned(&launcher.last()?.text);
+    let (from, to) = match worked.words.iter().take(6).position(|word| unversioned(&word.text) == tool) {
+        Some(at) => (launcher, same_tool(failed, worked, at)?),
+        // A wrapper dropped: `sudo make` to `make`.
+        None if texts(args) == texts(&worked.words) => (&failed.step.words[..=launcher.len()], &worked.words[..1]),
+        None => (launcher, other_tool(failed, worked)?),
+    };
+    Some(Change::Program { from: typed(from), to: typed(to) })
+}
+
+/// The words by which `worked` reaches the same tool, at word `at`: `uv run pytest`, `.venv/bin/pytest`, `python3`.
+fn same_tool<'a>(Failed { step: before, cause, .. }: Failed, worked: &'a Step, at: usize) -> Option<&'a [Word]> {
+    let (way, args) = worked.words.split_at(at + 1);
+    let runs_it = at == 0 || worked.does_work() && !worked.installs() && !is_query(way);
+    let same_args = texts(args) == texts(&before.words[before.launcher_length()..]);
+    (runs_it && (same_args || cause.is_mistake() && shares_operands(before, worked))).then_some(way)
+}
+
+/// The words that name another tool altogether, where the first could not do the job at all.
+fn other_tool<'a>(failed: Failed, worked: &'a Step) -> Option<&'a [Word]> {
+    let Failed { step: before, cause, .. } = failed;
+    let tool_at_fault = match failed.form() {
+        Some(Form::Path { program, .. }) => program.is_empty(),
+        Some(form) => matches!(form, Form::Program { .. } | Form::Module { .. } | Form::Word { .. }),
+        None => cause != Cause::Code,
+    };
+    let is_peer = match before.is_viewer() {
+        true => worked.is_viewer() && cause == Cause::Program,
+        false => worked.does_work() && worked.name() != "git",
+    };
+    if !tool_at_fault || !is_peer || is_query(&worked.words) {
+        return None;
+    }
+
+    let args = &before.words[before.launcher_length()..];
+    let operands: Vec<_> = args.iter().filter(|word| !word.is_flag()).collect();
+    let is_shared = |word: &Word| args.iter().any(|arg| arg.text == word.text);
+    let first_shared = (1..worked.words.len()).find(|&at| is_shared(&worked.words[at])).unwrap_or(worked.words.len());
+    let same_job = if operands.is_empty() {
+        // Only the names can show it: a typing mistake, or `pytest` and `bin/test`.
+        let both_say = |job: &&str| before.head().contains(job) && worked.head().contains(job);
+        let is_bare = worked.operands().next().is_none() && failed.trigger.is_some();
+        is_bare && (strsim::damerau_levenshtein(before.name(), worked.name()) <= 1 || CHECKING.iter().any(both_say))
+    } else if cause.is_mistake() {
+        operands.iter().all(|word| has(worked, &word.text))
+    } else {
+        texts(&worked.words[first_shared..]) == texts(args)
+    };
+    // Flags between the new program and the shared words are that run's own.
+    let first_flag = (worked.launcher_length()..first_shared).find(|&at| worked.words[at].is_flag());
+    same_job.then(|| &worked.words[..first_flag.unwrap_or(first_shared)])
+}
+
+/// Whether these words ask about something rather than run it: `pip show pytest`.
+fn is_query(words: &[Word]) -> bool {
+    words.iter().any(|word| matches!(&*word.text, "show" | "which" | "info" | "list" | "search" | "--help" | "help"))
+}
+
+fn shares_operands(before: &Step, worked: &Step) -> bool {
+    let mut wanted = before.words[before.launcher_length()..].iter().filter(|word| !word.is_flag()).peekable();
+    let asks_version = |step: &Step| has(step, "--version") || has(step, "--help");
+    asks_version(before) == asks_version(worked)
+        && (wanted.peek().is_none() || wanted.any(|word| has(worked, &word.text)))
+}
+
+/// What `worked` has in place of the rejected `word`.
+fn replacement(before: &Step, worked: &Step, word: &str) -> Option<Change> {
+    let at = before.words.iter().skip(1).position(|arg| arg.pieces().any(|piece| piece == word))? + 1;
+    let head = before.head_before(at);
+    if worked.head_before(at) != head && !worked.head().starts_with(&head) || is_query(&worked.words) {
+        return None;
+    }
+    let is_new = |arg: &&Word| !has(before, &arg.text);
+    let added: Vec<_> = worked.args().iter().filter(is_new).collect();
+    let dropped = before.args().iter().filter(|arg| !has(worked, &arg.text)).count();
+    let change = |to: Vec<String>| Some(Change::Word { from: word.to_owned(), to });
+
+    if worked.args().iter().any(|arg| arg.pieces().any(|piece| piece == word)) {
+        // Still there, so something was put before it: `npm lint` to `npm run lint`.
+        let is_inserted = dropped == 0 && added.len() == 1 && worked.words.get(at) == added.first().copied();
+        return if is_inserted { change(typed(worked.words.get(at..at + 2)?)) } else { None };
+    }
+    if before.words[at].text.contains(',') {
+        return (before.head() == worked.head()).then(|| Change::Word { from: word.to_owned(), to: Vec::new() });
+    }
+    if before.head_positions().contains(&at) {
+        // Any other subcommand would do here, so it has to look like this one or take its arguments.
+        let other = worked.words.get(at).filter(|other| !other.is_flag())?;
+        let same_args = at + 1 < before.words.len() && texts(&worked.words).ends_with(&texts(&before.words[at + 1..]));
+        let is_alike =
+            other.text.contains(word) || word.contains(&other.text) || strsim::jaro_winkler(word, &other.text) > 0.8;
+        return if same_args || is_alike { change(vec![other.typed.clone()]) } else { None };
+    }
+    // A flag may take its value with it.
+    let fits = before.head() == worked.head() && dropped <= 2 && added.len() <= 2;
+    let same_kind = added.first().is_none_or(|first| first.is_flag() == before.words[at].is_flag());
+    if fits && same_kind { change(added.iter().map(|arg| arg.typed.clone()).collect()) } else { None }
+}
+
+/// What `worked` has in place of the missing `path`: a path much like it, or nothing.
+fn other_path(before: &Step, worked: &Step, path: &str) -> Option<Change> {
+    let name = file_name(path);
+    let missing = before.words.iter().find(|word| file_name(&word.text) == name)?;
+    if has(worked, &missing.text) || before.operands().count() == 0 && before.head() == worked.head() {
+        return None;
+    }
+    let stem = |name: &str| name.split('.').find(|part| !part.is_empty()).unwrap_or_default().to_owned();
+    let added: Vec<_> = worked.args().iter().filter(|word| !word.is_flag() && !has(before, &word.text)).collect();
+    let is_alike = |word: &&&Word| {
+        word.text.split('/').any(|part| stem(part) == stem(name))
+            || strsim::damerau_levenshtein(file_name(&word.text), name) <= 1
+    };
+    let kept = before.operands().filter(|word| has(worked, &word.text)).count();
+    let to = match added.iter().find(is_alike) {
+        Some(other) => vec![other.typed.clone()],
+        None if added.is_empty() && kept > 0 && kept + 1 == before.operands().count() && before.is_viewer() => {
+            Vec::new()
+        }
+        None => return None,
+    };
+    Some(Change::Word { from: missing.text.clone(), to })
+}
+
+/// The flags in which two runs of one head over the same operands differ.
+fn other_flags(before: &Step, worked: &Step) -> Option<Vec<Change>> {
+    let dropped: Vec<_> = before.args().iter().filter(|word| !has(worked, &word.text)).collect();
+    let added: Vec<_> = worked.args().iter().filter(|word| !has(before, &word.text)).collect();
+    let is_flag_with_value = |words: &[&Word]| words.len() <= 2 && words.first().is_none_or(|word| word.is_flag());
+    let is_one_flag = dropped.len() <= 1 && is_flag_with_value(&dropped) && is_flag_with_value(&added);
+    if before.head() != worked.head() || !is_one_flag || is_query(&worked.words) {
+        return None;
+    }
+    let add: Vec<_> = added.iter().map(|word| word.typed.clone()).collect();
+    match dropped.first() {
+        Some(flag) => Some(vec![Change::Word { from: flag.pieces().next()?.to_owned(), to: add }]),
+        None => (!add.is_empty()).then(|| vec![Change::Flags { add }]),
+    }
+}
+
+/// The trigger that a fix reveals for a failure whose error named no culprit.
+///
+/// One success may be chance: `git checkout x` works where `git checkout -b x` failed, yet `-b` is no mistake. So
+/// unless `is_general`, the trigger is only the very words that failed.
+pub fn revealed_trigger(failed: &Step, changes: &[Change], is_general: bool) -> Option<Trigger> {
+    let form = match changes {
+        [] | [Change::Before { .. }] => return None,
+        [Change::Word { from, .. }] if is_general => Form::Word { head: failed.head(), word: from.clone() },
+        [Change::Word { .. } | Change::Flags { .. }] => return Some(Trigger::words_of(failed)),
+        _ if is_general => Form::Head { head: failed.head() },
+        _ => return Some(Trigger::words_of(failed)),
+    };
+    Some(Trigger::new(form, failed))
+}
+
+fn has(step: &Step, text: &str) -> bool {
+    step.words.iter().any(|word| word.text == text)
+}
+
+fn texts(words: &[Word]) -> Vec<&str> {
+    words.iter().map(|word| &*word.text).collect()
+}
