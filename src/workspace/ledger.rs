@@ -56,19 +56,26 @@ pub struct Sighting {
     pub held: Option<Stamps>,
 }
 
-/// When a file was made and last changed. No program can set either.
+/// When a file was made and last changed.
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
 pub struct Stamps {
     /// `None` on a file system that does not keep it.
     pub born: Option<Time>,
+    /// The last change of any kind, a rename or a new mode included. No program can set it.
     pub changed: Time,
+    /// The last change of content, unless a program such as `tar` has set it back.
+    pub modified: Time,
 }
 
 impl From<&Metadata> for Stamps {
     fn from(file: &Metadata) -> Self {
         let born = file.created().ok().and_then(|time| time.duration_since(SystemTime::UNIX_EPOCH).ok());
-        let changed = file.ctime().saturating_mul(1_000_000_000).saturating_add(file.ctime_nsec());
-        Self { born: born.map(|since| since.as_nanos() as Time), changed }
+        let time = |seconds: i64, nanos: i64| seconds.saturating_mul(1_000_000_000).saturating_add(nanos);
+        Self {
+            born: born.map(|since| since.as_nanos() as Time),
+            changed: time(file.ctime(), file.ctime_nsec()),
+            modified: time(file.mtime(), file.mtime_nsec()),
+        }
     }
 }
 

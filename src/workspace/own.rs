@@ -130,7 +130,10 @@ impl OwnWork {
             (_, Some(born)) if !tracked => self.was_writing(path, born),
             _ => past == Past::Clear,
         };
-        if started_clear && self.was_writing(path, stamps.changed) { Past::Clear } else { Past::Users }
+        // A later `chmod` or `mv` by the session must not hide a person's edit.
+        let is_backdated = stamps.born.is_some_and(|born| stamps.modified < born);
+        let wrote_content = is_backdated || self.was_writing(path, stamps.modified);
+        if started_clear && wrote_content && self.was_writing(path, stamps.changed) { Past::Clear } else { Past::Users }
     }
 }
 

@@ -44,6 +44,7 @@ pub fn assert_verdicts(world: &World, expected: &[(&str, &str)]) {
 fn what_the_agent_made_it_may_delete() {
     let world = project::in_progress();
     agent_runs(&world, "mkdir -p scratch/deep && echo a > scratch/deep/a.txt && echo b > repro.py");
+    agent_runs(&world, "cp -p notes.txt scratch/ && tar cf - docs | tar xf - -C scratch");
     agent_writes(&world, "src/helper.py", "x = 1\n");
     assert_verdicts(
         &world,
@@ -104,6 +105,8 @@ fn a_persons_edit_between_two_calls_makes_the_file_theirs_for_good() {
         ("git restore README.md", "ask"),
         ("rm -r other scratch/a", "pass"),
     ];
+    assert_verdicts(&world, &expected);
+    agent_runs(&world, "chmod +x b.txt README.md");
     assert_verdicts(&world, &expected);
     agent_runs(&world, "echo more >> b.txt");
     agent_writes(&world, "README.md", "all three\n");
