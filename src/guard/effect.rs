@@ -56,6 +56,21 @@ pub struct Transfer {
     pub excluded: Vec<String>,
 }
 
+impl Transfer {
+    /// As `cp` or `mv` would do it without flags.
+    pub fn new(kind: TransferKind, sources: Vec<Word>, destination: Word) -> Self {
+        Self {
+            kind,
+            sources,
+            destination,
+            placement: Placement::ByKind,
+            clobbers: true,
+            mirrors: false,
+            excluded: Vec::new(),
+        }
+    }
+}
+
 /// What is at the destination of a [`Transfer`] afterwards.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum TransferKind {

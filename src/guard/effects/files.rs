@@ -14,6 +14,7 @@ const SED: Syntax = Syntax::gnu("-i|-I|--in-place=? -e|--expression= -f|--file= 
 const PERL: Syntax = Syntax::gnu("-i=? -e|-E= -M=? -m=? -I= -F=? -l -n -p").in_order();
 const SORT: Syntax = Syntax::gnu("-o|--output= -k|--key= -t|--field-separator= -S= -T= -h");
 const UNIQ: Syntax = Syntax::gnu("-f|--skip-fields= -s|--skip-chars= -w|--check-chars=");
+const VENV: Syntax = Syntax::exact("--clear -m= -p|--python= --prompt=");
 const SSH_KEYGEN: Syntax = Syntax::gnu("-f= -t= -b= -C= -N= -P= -m= -a=");
 
 /// Programs that replace the file after one of these flags.
@@ -46,6 +47,11 @@ pub fn effects(invocation: &Invocation, effects: &mut Vec<Effect>) {
         }
         "sort" => parse(SORT).map(|args| sort(&args)),
         "uniq" => parse(UNIQ).map(|args| write(args.operands.get(1..).unwrap_or_default(), Writing::Replace)),
+        "virtualenv" => parse(VENV).map(|args| clear_venv(&args, 0)),
+        "python" | "python3" => {
+            parse(VENV).filter(|args| args.value("-m").is_some_and(|it| *it == "venv")).map(|args| clear_venv(&args, 0))
+        }
+        "uv" => parse(VENV).filter(|args| args.operand(0) == "venv").map(|args| clear_venv(&args, 1)),
         "ssh-keygen" => parse(SSH_KEYGEN).map(|args| ssh_keygen(invocation, &args)),
         program => OUTPUT_FLAGS.iter().find(|(name, _)| *name == program).map(|(_, flags)| output(invocation, flags)),
     };
@@ -64,6 +70,12 @@ fn write(targets: &[&Word], how: Writing) -> Vec<Effect> {
 fn output(invocation: &Invocation, flags: &[&str]) -> Vec<Effect> {
     let pairs = invocation.args().windows(2).filter(|pair| flags.contains(&pair[0].as_str()));
     write(&pairs.map(|pair| &pair[1]).collect::<Vec<_>>(), Writing::Replace)
+}
+
+/// `--clear` empties the folder, whether or not it is a virtual environment.
+fn clear_venv(args: &Args<'_>, first: usize) -> Vec<Effect> {
+    let folders = args.operands.iter().skip(first).filter(|_| args.has("--clear"));
+    folders.map(|folder| Effect::delete(folder, true)).collect()
 }
 
 fn truncate(args: &Args<'_>) -> Vec<Effect> {

@@ -20,6 +20,7 @@ const RSYNC: Syntax = Syntax::exact(
      -f|--filter= --exclude-from= --include-from= --files-from= --rsync-path= --chmod= --chown= --port= --bwlimit= \
      --timeout= --log-file= --password-file= --link-dest= --backup-dir= --suffix= --max-size= --min-size= -T= -B= -h",
 );
+const GZIP: Syntax = Syntax::gnu("-c|--stdout -d|--decompress -k|--keep -t|--test -l|--list -f|--force -S= -T=");
 const SCP: Syntax = Syntax::gnu("-i= -P= -o= -F= -J= -l= -c= -S=");
 
 const RSYNC_DELETES: [&str; 7] = [
@@ -46,6 +47,9 @@ pub fn effects(invocation: &Invocation, effects: &mut Vec<Effect>) {
         },
         "rsync" => parse(RSYNC).filter(|args| !args.has_any(&["-n", "--list-only"])).and_then(|args| rsync(&args)),
         "scp" => parse(SCP).and_then(|args| between_hosts(&args, TransferKind::Copy)),
+        "gzip" => return effects.extend(parse(GZIP).iter().flat_map(|args| compress(args, "gz"))),
+        "bzip2" => return effects.extend(parse(GZIP).iter().flat_map(|args| compress(args, "bz2"))),
+        "xz" => return effects.extend(parse(GZIP).iter().flat_map(|args| compress(args, "xz"))),
         _ => None,
     };
     effects.extend(found.and_then(local_or_remote));
@@ -63,7 +67,7 @@ fn plain(invocation: &Invocation, args: &Args<'_>, kind: TransferKind) -> Option
     let asks = args.has("-i") && !args.has("-f") && invocation.stdin == Input::Inherited;
     let never_updates = args.value("--update").is_some_and(|when| when.as_str().starts_with("none"));
     let clobbers = !(asks || never_updates || args.has_any(&["-n", "-b", "--backup"]));
-    Some(Transfer { kind, sources, destination, placement, clobbers, mirrors: false, excluded: Vec::new() })
+    Some(Transfer { placement, clobbers, ..Transfer::new(kind, sources, destination) })
 }
 
 fn link(invocation: &Invocation, args: &Args<'_>) -> Option<Transfer> {
@@ -73,6 +77,16 @@ fn link(invocation: &Invocation, args: &Args<'_>) -> Option<Transfer> {
     }
     // Here `-n` is "do not follow a link at the destination", and only `-f` replaces anything.
     Some(Transfer { clobbers: args.has("-f") && !args.has_any(&["-b", "--backup"]), ..link })
+}
+
+/// Compressing a file in place moves its content to a longer name.
+fn compress(args: &Args<'_>, extension: &str) -> Vec<Effect> {
+    let moved = |file: &&Word| {
+        let destination = file.with_text(format!("{}.{extension}", file.as_str()));
+        let transfer = Transfer::new(TransferKind::Move, vec![(*file).clone()], destination);
+        Effect::Transfer(Transfer { placement: Placement::Exact, clobbers: args.has("-f"), ..transfer })
+    };
+    args.operands.iter().filter(|_| !args.has_any(&["-c", "-d", "-k", "-t", "-l", "-r"])).map(moved).collect()
 }
 
 fn rsync(args: &Args<'_>) -> Option<Transfer> {
@@ -100,8 +114,7 @@ fn between_hosts(args: &Args<'_>, kind: TransferKind) -> Option<Transfer> {
             *source = source.with_text(format!("{}/{path}", Word::unknown().as_str()));
         }
     }
-    let placement = Placement::ByKind;
-    Some(Transfer { kind, sources, destination, placement, clobbers: true, mirrors: false, excluded: Vec::new() })
+    Some(Transfer::new(kind, sources, destination))
 }
 
 /// An upload loses nothing that we could know of, unless it mirrors.

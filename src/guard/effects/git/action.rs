@@ -64,8 +64,11 @@ pub enum GitAction {
         folder: Word,
         origin: Option<Word>,
     },
-    /// Makes a worktree in this folder.
-    AddWorktree(Word),
+    /// Makes a worktree in `folder`, on `branch` if one is named.
+    AddWorktree {
+        folder: Word,
+        branch: Option<Word>,
+    },
     /// Deletes a worktree. Without `force` git refuses if it has changes, but still deletes ignored files.
     RemoveWorktree {
         path: Word,
@@ -129,7 +132,7 @@ pub struct Stashing {
 }
 
 /// A push, as it is written.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub struct Push {
     pub remote: Option<Word>,
     pub refspecs: Vec<Word>,
@@ -164,7 +167,7 @@ impl fmt::Display for GitAction {
             Self::ClearStashes => f.write_str("drops every stash"),
             Self::Move { sources, destination, .. } => write!(f, "moves {} to {destination}", some_of(sources)),
             Self::Create { folder, .. } => write!(f, "makes a repository in {folder}"),
-            Self::AddWorktree(folder) => write!(f, "makes a worktree in {folder}"),
+            Self::AddWorktree { folder, .. } => write!(f, "makes a worktree in {folder}"),
             Self::RemoveWorktree { path, .. } => write!(f, "deletes the worktree {path}"),
             Self::DiscardSubmodules { paths, .. } => write!(f, "discards changes to submodules in {}", scope(paths)),
             Self::Configure { key, .. } => write!(f, "sets {key}"),

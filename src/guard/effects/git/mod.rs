@@ -113,6 +113,7 @@ impl<'a> GitCall<'a> {
             "update-ref" => refs::update_ref(self),
             "worktree" => refs::worktree(self),
             "push" => push::push(self),
+            "subtree" => push::subtree(self),
             "filter-branch" | "filter-repo" => history::filter(self),
             "gc" | "prune" => history::prune(self),
             "reflog" => history::reflog(self),

@@ -20,3 +20,11 @@ pub fn push(call: &GitCall<'_>) -> Option<Vec<GitAction>> {
     };
     Some(no_verify(&args).into_iter().chain([GitAction::Push(push)]).collect())
 }
+
+/// `git subtree push REMOTE BRANCH`, which pushes a commit of its own making.
+pub fn subtree(call: &GitCall<'_>) -> Option<Vec<GitAction>> {
+    let args = call.parse("-P|--prefix= -m|--message= -b|--branch= --annotate= --onto=")?;
+    let [_, remote, refspec] = args.operands[..] else { return None };
+    let push = Push { remote: Some(remote.clone()), refspecs: vec![refspec.clone()], ..Push::default() };
+    (args.operand(0) == "push").then(|| vec![GitAction::Push(push)])
+}

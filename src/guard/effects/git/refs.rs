@@ -101,17 +101,19 @@ pub fn stash(call: &GitCall<'_>) -> Actions {
 }
 
 pub fn worktree(call: &GitCall<'_>) -> Actions {
-    let args = call.parse("-f|--force -b= -B= --reason=")?;
+    let args = call.parse("-f|--force -b= -B= -d|--detach --reason=")?;
     let path = (*args.operands.get(1)?).clone();
     match args.operand(0) {
         "remove" => Some(vec![GitAction::RemoveWorktree { path, force: args.has("-f") }]),
         "add" => {
-            let branch = args.value("-B").or(args.value("-b")).map(|branch| GitAction::SetRef {
+            let new = args.value("-B").or(args.value("-b"));
+            let set = new.map(|branch| GitAction::SetRef {
                 name: ref_in("refs/heads", branch),
                 start: or_head(args.operands.get(2)),
                 force: args.has("-B"),
             });
-            Some(branch.into_iter().chain([GitAction::AddWorktree(path)]).collect())
+            let branch = new.or(args.operands.get(2).copied()).filter(|_| !args.has("--detach")).cloned();
+            Some(set.into_iter().chain([GitAction::AddWorktree { folder: path, branch }]).collect())
         }
         _ => None,
     }

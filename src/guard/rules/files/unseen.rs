@@ -43,7 +43,7 @@ fn unknown(judge: &mut Judge<'_>, invocation: &Invocation, word: &Word, harm: Ha
         return judge
             .object(&PROTECTED, format!("deletes {place} if a variable in `{word}` is empty, and nothing sets it"));
     }
-    if is_named_disposable(word, harm) {
+    if is_named_disposable(judge, invocation, word, harm) {
         return judge.note(|| format!("{word} is named like temp files or build output"));
     }
     let Some(at_risk) = possible_victims(judge, invocation, word, harm) else {
@@ -70,18 +70,20 @@ fn protected_if_unset(judge: &Judge<'_>, invocation: &Invocation, word: &Word) -
 }
 
 /// Whether the known end of the word marks it as disposable, wherever it turns out to be.
-fn is_named_disposable(word: &Word, harm: Harm) -> bool {
+fn is_named_disposable(judge: &Judge<'_>, invocation: &Invocation, word: &Word, harm: Harm) -> bool {
     let suffix = word.suffix();
     let is_temp = |source: &Source| matches!(source, Source::Variable(name) if TEMP_VARIABLES.contains(&name.as_str()));
     // The first name is cut short by the unknown part, unless the whole word is known.
     let partial = if word.known().is_some() { "" } else { "-" };
     let surest = Path::new(&format!("{partial}{suffix}")).iter().filter_map(places::regenerable).max();
-    // `$ROOT/build` is `/build` when the variable is not set, which is no project's output.
-    let needed = if word.if_unset().is_some() && harm != Harm::Overwrite {
-        Regenerable::Anywhere
-    } else {
-        Regenerable::IfUntracked
-    };
+    let needed =
+        match judge.locate(invocation, &format!("{}_", word.prefix()).into()).filter(|_| !word.prefix().is_empty()) {
+            Some(start) if judge.appraiser.protection(&start).is_some() => return false,
+            Some(start) if judge.appraiser.project_of(&start).is_none() => Regenerable::Anywhere,
+            // `$ROOT/build` is `/build` when the variable is not set, which is no project's output.
+            None if word.if_unset().is_some() && harm != Harm::Overwrite => Regenerable::Anywhere,
+            _ => Regenerable::IfUntracked,
+        };
     let in_temp = word.prefix().is_empty() && word.sources().iter().any(is_temp) && word.as_str().chars().count() > 2;
     !suffix.contains("..") && (surest >= Some(needed) || in_temp)
 }

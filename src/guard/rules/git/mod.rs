@@ -18,7 +18,7 @@ use self::site::{Site, Stake};
 use super::files::{self, Damage, REMOTE, UNKNOWN_TARGET};
 use crate::engine::Verdict;
 use crate::guard::effects::git::{GitAction, GitCall, GitEffect};
-use crate::guard::{Judge, Placement, Rule, Step, Transfer, TransferKind};
+use crate::guard::{Judge, Rule, Step, Transfer, TransferKind};
 
 pub static RULES: &[&Rule] = &[
     &DISCARD_ALL,
@@ -123,8 +123,7 @@ pub(super) fn apply(judge: &mut Judge<'_>, step: &Step<'_>, damage: &mut Damage,
         GitAction::DiscardSubmodules { paths, untracked } => tree::discard_submodules(judge, site, paths, *untracked),
         GitAction::Move { sources, destination, force } => {
             let (sources, destination) = (sources.iter().map(|it| site.word(it)).collect(), site.word(destination));
-            let (kind, placement, excluded) = (TransferKind::Move, Placement::ByKind, Vec::new());
-            let moved = Transfer { kind, sources, destination, placement, clobbers: *force, mirrors: false, excluded };
+            let moved = Transfer { clobbers: *force, ..Transfer::new(TransferKind::Move, sources, destination) };
             files::transfer(judge, step, damage, &moved);
         }
         GitAction::Switch(branch) => refs::switch(judge, site, branch),
@@ -137,7 +136,7 @@ pub(super) fn apply(judge: &mut Judge<'_>, step: &Step<'_>, damage: &mut Damage,
         GitAction::DropStash(entry) => stash::drop(judge, site, entry.as_ref()),
         GitAction::ClearStashes => stash::clear(judge, site),
         GitAction::Create { folder, origin } => site.create(judge, step.invocation, folder, origin.as_ref()),
-        GitAction::AddWorktree(folder) => site.add_worktree(judge, step.invocation, folder),
+        GitAction::AddWorktree { folder, branch } => site.add_worktree(judge, step.invocation, folder, branch.as_ref()),
         GitAction::Configure { key, value } => judge.repos.of(site).config.push((key.clone(), value.clone())),
         GitAction::Push(push) => push::judge(judge, step.walk, site, push),
         GitAction::SkipHooks(_) if matches!(site.stake, Stake::Nothing) || judge.in_script() => {}

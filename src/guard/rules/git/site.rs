@@ -143,10 +143,11 @@ impl Site {
     }
 
     /// `git worktree add`, whose files are new but whose refs are this repository's.
-    pub fn add_worktree(&self, judge: &mut Judge<'_>, invocation: &Invocation, folder: &Word) {
+    pub fn add_worktree(&self, judge: &mut Judge<'_>, invocation: &Invocation, folder: &Word, branch: Option<&Word>) {
         let root = judge.locate(invocation, &self.word(folder));
         if let Some(root) = root.filter(|root| !matches!(judge.forecast.find(&root.join(".git")), Found::Real(_))) {
             judge.forecast.make_folder(&root);
+            judge.repos.at(&root).visited.push(branch.and_then(Word::known).map(str::to_owned));
             judge.repos.made.push((root, self.checkout.clone()));
         }
     }

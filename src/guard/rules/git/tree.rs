@@ -233,8 +233,11 @@ impl Taken {
 
 /// Records the losses, and objects if any is the user's or if `is_wholesale`.
 fn conclude(judge: &mut Judge<'_>, taken: Taken, is_wholesale: bool, subject: &str) {
-    let Taken { contents, paths, failure } = taken;
+    let Taken { mut contents, paths, failure } = taken;
     let is_loss = contents.is_irreplaceable() || contents.own > 0;
+    if !is_wholesale {
+        contents.changed.retain(|path| !judge.forecast.fall_back_on_copy(path, path));
+    }
     for path in paths {
         if is_loss { judge.lose(Loss::Path(path)) } else { judge.also_change(Loss::Path(path)) }
     }
