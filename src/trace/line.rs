@@ -47,6 +47,7 @@ pub struct Meta<'a> {
     pub rule: Field<'a>,
     pub not_enforced: Field<'a>,
     allowed: Field<'a>,
+    fixed: Field<'a>,
     pub followed: Field<'a>,
     pub worked: Field<'a>,
     pub client: Field<'a>,
@@ -167,6 +168,8 @@ impl<'a> Line<'a> {
             labelled("not enforced:", self.meta.not_enforced),
             labelled("allowed", self.meta.allowed),
             labelled("snapshot", self.snapshot),
+            self.meta.fixed.is_set().then(|| "fix learned".to_owned()),
+            self.meta.followed.is_set().then(|| "hint followed".to_owned()),
             self.let_go().then(|| "let go".to_owned()),
         ];
         notes.into_iter().flatten().collect()
@@ -211,7 +214,7 @@ impl<'a> Line<'a> {
     pub fn is_routine(&self) -> bool {
         matches!(&*self.meta.hook.text(), "post-bash" | "post-tool" | "other-event")
             && self.decision() == Decided::Allow
-            && self.meta.exit_code.number().is_none_or(|code| code == 0.0)
+            && self.notes().is_empty()
             && !self.reason.is_set()
             && !self.failure.is_set()
             && !self.notice.is_set()

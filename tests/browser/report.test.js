@@ -94,6 +94,7 @@ test("follows the system's theme, and can be switched", async (t) => {
 test("fits a phone", async (t) => {
   const page = await open(t, report, { viewport: { width: 390, height: 800 } });
   assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 390);
+  assert.ok((await page.locator("#activity .bars .deny").boundingBox()).width > 2);
   await page.screenshot({ path: "target/screenshots/phone.png", fullPage: true });
 });
 

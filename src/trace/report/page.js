@@ -188,6 +188,7 @@ function drawRows() {
   const rows = view.events.slice(first, first + Math.ceil(list.clientHeight / ROW_HEIGHT) + 20).map((event, offset) => {
     const index = first + offset;
     const subject = element("code", "", event.subject || event.text.split("\n", 1)[0] || event.actor);
+    subject.append(element("span", "muted", event.note && ` · ${event.note}`));
     const row = element(
       "div",
       "row",
