@@ -55,6 +55,11 @@ impl Host for Disk<'_> {
         Some(kind_of(path.metadata().ok()?.file_type()))
     }
 
+    fn size(&mut self, path: &Path) -> Option<u64> {
+        self.sight()?;
+        Some(path.metadata().ok()?.len())
+    }
+
     fn list(&mut self, dir: &Path) -> Option<Vec<(String, FileKind)>> {
         self.sight()?;
         let describe =

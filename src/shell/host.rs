@@ -14,6 +14,9 @@ pub trait Host {
     /// What is at `path`, after following symbolic links.
     fn kind(&mut self, path: &Path) -> Option<FileKind>;
 
+    /// The length of a regular file, in bytes.
+    fn size(&mut self, path: &Path) -> Option<u64>;
+
     /// The entries of a folder, in any order. A symbolic link is reported as one.
     fn list(&mut self, dir: &Path) -> Option<Vec<(String, FileKind)>>;
 

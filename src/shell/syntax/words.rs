@@ -136,7 +136,8 @@ impl Parser<'_> {
 /// Whether `byte` ends `context`. If it is a bracket that does not, it is counted in `open`.
 fn ends(context: Context, byte: u8, parts: &[Part], open: &mut usize) -> bool {
     let (opens, closes, is_end) = match context {
-        Context::Double | Context::Heredoc => return true,
+        Context::Double => return byte == b'"',
+        Context::Heredoc => return false,
         Context::Operand { slash, .. } => return byte == b'}' || (slash && byte == b'/'),
         Context::Until { open, close } => (byte == open, byte == close, byte == close),
         Context::Regex => (byte == b'(', byte == b')', is_metacharacter(byte) && byte != b'|'),

@@ -95,7 +95,9 @@ impl Walker<'_> {
             length = text.text.len();
             inner.hole_sources.clone_from(&text.sources);
         }
-        inner.tested &= child.same_shell;
+        if !child.same_shell {
+            (inner.tested, inner.loops) = (false, 0);
+        }
         self.enter(key, length, state, (frame, &inner), |walker, state| {
             if child.same_shell {
                 return walker.run_in_same_shell(&child.body, state, &inner);

@@ -42,7 +42,7 @@ impl Walker<'_> {
         let status = |truth: Option<bool>| Status::from(truth.map(|truth| truth != negated));
         if let [operator, file] = args
             && let Some(path) = place.locate(file).filter(|path| !self.files.is_removed(path))
-            && matches!(operator.as_str(), "-e" | "-f" | "-d")
+            && matches!(operator.as_str(), "-e" | "-f" | "-s" | "-d")
             && self.kind(&path).is_some_and(|kind| operator == "-e" || (operator == "-d") == (kind == FileKind::Dir))
         {
             let mut without = state.clone().with_status(status(Some(false)));

@@ -49,7 +49,7 @@ impl Walker<'_> {
             inner.certain = frame.certain && pipeline.gate != Gate::OnFailure;
             states = self.each(entering, |walker, state| {
                 let mut ends = walker.pipeline(pipeline, state, &inner);
-                ends.iter_mut().filter(|end| end.jump.is_none()).for_each(|end| conclude(end, pipeline, &inner));
+                ends.iter_mut().for_each(|end| conclude(end, pipeline, &inner));
                 ends
             });
             states.extend(skipping);
@@ -123,8 +123,8 @@ impl Walker<'_> {
             Kind::Group(list) => self.list(list, vec![state], frame),
             Kind::Subshell(list) => self.subshell(state, frame, |walker, state| walker.list(list, vec![state], frame)),
             Kind::If { branches, otherwise } => self.conditional(branches, otherwise, state, frame),
-            Kind::While { until, condition, body } => self.while_loop(*until, condition, body, state, frame),
-            Kind::For { name, words, body } => self.for_loop(name, words.as_deref(), body, state, frame),
+            Kind::While { until, condition, body } => self.while_loop(*until, condition, body, state, &frame.in_loop()),
+            Kind::For { name, words, body } => self.for_loop(name, words.as_deref(), body, state, &frame.in_loop()),
             Kind::Case { subject, arms } => self.case(subject, arms, state, frame),
             Kind::Test(words) => self.extended_test(words, state, frame),
             Kind::Arithmetic(parts) => {
@@ -194,7 +194,7 @@ impl Walker<'_> {
             return vec![state.with_status(Status::Either)];
         }
         let script = function.script.clone().or_else(|| frame.script.clone());
-        let inner = Frame { script, foreign: true, background: false, ..frame.clone() };
+        let inner = Frame { script, foreign: true, background: false, loops: 0, ..frame.clone() };
         let parameters = Rc::clone(&state.parameters);
         state.set_arguments(args);
         state.scopes.push(Vec::new());
@@ -240,6 +240,13 @@ impl Walker<'_> {
 
 /// Applies `!` and `set -e` to the status of a pipeline that has just run.
 fn conclude(state: &mut State, pipeline: &Pipeline, frame: &Frame) {
+    if let Some(Jump::Break(levels) | Jump::Continue(levels)) = &mut state.jump {
+        *levels = frame.loops.min(*levels);
+        state.jump.take_if(|_| frame.loops == 0);
+    }
+    if state.jump.is_some() {
+        return;
+    }
     if pipeline.negated {
         state.status = state.status.negated();
     }

@@ -4,12 +4,13 @@
 //! have run cannot hide one.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 
 use super::Walker;
-use super::budget::WORD;
+use super::budget::{Budget, WORD};
 use super::options::Options;
 use super::output::Effort;
 use super::state::State;
@@ -18,6 +19,9 @@ use crate::shell::{Access, FileKind, Invocation, Output, Remote, Source, Word, r
 
 /// No file system takes a longer path.
 const MAX_PATH: usize = 4096;
+
+/// How many folders one `mkdir -p` is taken to make.
+const MAX_NEW_PARENTS: usize = 32;
 
 const CURL_VALUED: &str = "-o --output -H --header -d --data -X --request -u --user -A -e -F -m -w -x -b -c -T";
 
@@ -50,10 +54,11 @@ impl<'a> Place<'a> {
     }
 }
 
+/// Paths are resolved, so they are kept as plain bytes, which compare many times faster.
 #[derive(Default)]
 pub(super) struct Files {
-    made: BTreeMap<PathBuf, Made>,
-    removed: BTreeSet<PathBuf>,
+    made: BTreeMap<OsString, Made>,
+    removed: BTreeSet<OsString>,
 }
 
 #[derive(Clone)]
@@ -67,39 +72,48 @@ enum Made {
 }
 
 impl Files {
+    fn get(&self, path: &Path) -> Option<&Made> {
+        self.made.get(path.as_os_str())
+    }
+
     /// Whether the line may have removed `path`, and has not made it again.
     pub(super) fn is_removed(&self, path: &Path) -> bool {
-        !self.made.contains_key(path) && path.ancestors().any(|ancestor| self.removed.contains(ancestor))
+        self.get(path).is_none() && path.ancestors().any(|ancestor| self.removed.contains(ancestor.as_os_str()))
     }
 
     pub(super) fn make_dir(&mut self, path: &Path) {
-        for dir in path.ancestors().take(32) {
-            self.made.insert(dir.to_owned(), Made::Dir);
-        }
+        self.made.extend(path.ancestors().take(MAX_NEW_PARENTS).map(|dir| (dir.into(), Made::Dir)));
     }
 
     pub(super) fn make_file(&mut self, path: PathBuf, writers: Vec<usize>) {
-        self.made.insert(path, Made::File { base: None, writers });
+        self.made.insert(path.into(), Made::File { base: None, writers });
     }
 
     fn append(&mut self, path: PathBuf, writer: Option<usize>) {
-        let base = Some(path.clone());
-        if let Made::File { writers, .. } = self.made.entry(path).or_insert(Made::File { base, writers: Vec::new() }) {
+        let unchanged = Made::File { base: Some(path.clone()), writers: Vec::new() };
+        if let Made::File { writers, .. } = self.made.entry(path.into()).or_insert(unchanged) {
             writers.extend(writer);
         }
     }
 
-    fn remove(&mut self, path: PathBuf) {
-        let inside: Vec<_> = self.below(&path).map(|(made, _)| made.clone()).collect();
-        for made in inside.iter().filter(|made| matches!(self.made.get(*made), Some(Made::Dir))).collect::<Vec<_>>() {
-            self.made.remove(made);
+    /// Forgets the folders at and under `path`, so that a `cd` there is no longer sure to work.
+    fn remove(&mut self, path: PathBuf, budget: &Budget) {
+        let inside = self.inside(&path).take_while(|_| budget.spend(WORD)).map(|(made, _)| made.to_owned());
+        for made in inside.chain([path.clone()]).collect::<Vec<_>>() {
+            if matches!(self.get(&made), Some(Made::Dir)) {
+                self.made.remove(made.as_os_str());
+            }
         }
-        self.removed.insert(path);
+        self.removed.insert(path.into());
     }
 
-    /// `path` and all that was made inside it.
-    fn below<'a>(&'a self, path: &'a Path) -> impl Iterator<Item = (&'a PathBuf, &'a Made)> {
-        self.made.range(path.to_owned()..).take_while(move |(made, _)| made.starts_with(path))
+    /// All that was made under `dir`, at any depth.
+    fn inside(&self, dir: &Path) -> impl Iterator<Item = (&Path, &Made)> {
+        let prefix = dir.join("").into_os_string();
+        let from_there = self.made.range(prefix.clone()..);
+        let inside =
+            from_there.take_while(move |(made, _)| made.as_encoded_bytes().starts_with(prefix.as_encoded_bytes()));
+        inside.map(|(made, kind)| (Path::new(made), kind))
     }
 }
 
@@ -112,14 +126,14 @@ impl Made {
 impl Walker<'_> {
     pub(super) fn kind(&mut self, path: &Path) -> Option<FileKind> {
         self.budget.spend(10 * WORD);
-        self.host.kind(path).or_else(|| self.files.made.get(path).map(Made::kind))
+        self.host.kind(path).or_else(|| self.files.get(path).map(Made::kind))
     }
 
     /// The entries of a folder, sorted.
     pub(super) fn entries(&mut self, dir: &Path) -> Option<Vec<(String, FileKind)>> {
         let listed = self.host.list(dir);
-        let mut entries = listed.or_else(|| matches!(self.files.made.get(dir), Some(Made::Dir)).then(Vec::new))?;
-        for (path, made) in self.files.below(dir).take_while(|_| self.budget.spend(WORD)) {
+        let mut entries = listed.or_else(|| matches!(self.files.get(dir), Some(Made::Dir)).then(Vec::new))?;
+        for (path, made) in self.files.inside(dir).take_while(|_| self.budget.spend(WORD)) {
             if let Some(name) = path.file_name().filter(|_| path.parent() == Some(dir)) {
                 entries.push((name.to_string_lossy().into_owned(), made.kind()));
             }
@@ -133,7 +147,7 @@ impl Walker<'_> {
     /// What the file that `word` names holds. A file that the line did not write needs `Effort::FULL`.
     pub(super) fn contents(&mut self, word: &Word, place: Place<'_>, effort: Effort) -> Option<Word> {
         let path = place.locate(word)?;
-        let (base, writers) = match self.files.made.get(&path) {
+        let (base, writers) = match self.files.get(&path) {
             Some(Made::Dir) => return None,
             Some(Made::File { base, writers }) => (base.clone(), writers.clone()),
             None => (Some(path), Vec::new()),
@@ -173,7 +187,7 @@ impl Walker<'_> {
             Output::Pipe | Output::Captured => state.printed.push(index),
             Output::File(file) => {
                 let path = Place::of(&invocation).locate(file);
-                if let Some(path) = path.filter(|path| self.files.made.contains_key(path)) {
+                if let Some(path) = path.filter(|path| self.files.get(path).is_some()) {
                     self.files.append(path, Some(index));
                 }
             }
@@ -197,7 +211,7 @@ impl Walker<'_> {
             }
             "rm" | "rmdir" => {
                 let options = parse("");
-                paths(&options.operands).into_iter().for_each(|path| self.files.remove(path));
+                paths(&options.operands).into_iter().for_each(|path| self.files.remove(path, &self.budget));
                 return options.has("-f") && options.has("-r -R");
             }
             "touch" => paths(&parse("-d -r -t").operands).into_iter().for_each(|path| self.files.append(path, None)),
@@ -212,14 +226,13 @@ impl Walker<'_> {
             }
             "cp" | "mv" => {
                 if let Ok([from, to]) = <[PathBuf; 2]>::try_from(paths(&parse("-t -S").operands)) {
-                    if let Some(file @ Made::File { .. }) = self.files.made.get(&from).cloned() {
+                    if let Some(file @ Made::File { .. }) = self.files.get(&from).cloned() {
                         let into = self.kind(&to) == Some(FileKind::Dir);
-                        self.files
-                            .made
-                            .insert(if into { to.join(from.file_name().unwrap_or_default()) } else { to }, file);
+                        let to = if into { to.join(from.file_name().unwrap_or_default()) } else { to };
+                        self.files.made.insert(to.into(), file);
                     }
                     if call.program == "mv" {
-                        self.files.remove(from);
+                        self.files.remove(from, &self.budget);
                     }
                 }
             }

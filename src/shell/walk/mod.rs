@@ -19,6 +19,7 @@ mod output;
 mod pattern;
 mod recipes;
 mod redirects;
+mod regex;
 mod simple;
 mod state;
 mod variables;
@@ -47,6 +48,7 @@ pub fn walk(command: &str, start_dir: &Path, host: &mut dyn Host) -> Walk {
         outputs: HashMap::new(),
         git_aliases: HashMap::new(),
         active: Vec::new(),
+        uses_last_argument: command.contains("$_") || command.contains("${_}"),
     };
     let frame = Frame { certain: true, ..Frame::default() };
     let start = State::new(start_dir.is_absolute().then(|| resolve(Some(start_dir), ".")).flatten());
@@ -69,6 +71,8 @@ struct Walker<'h> {
     git_aliases: HashMap<String, Word>,
     /// The functions, aliases and scripts that the walk is inside, so that it enters none twice.
     active: Vec<String>,
+    /// Whether `$_` is worth keeping. It changes with every command, which keeps states apart.
+    uses_last_argument: bool,
 }
 
 /// What a command inherits from the code around it, and cannot change for that code.
@@ -85,6 +89,8 @@ struct Frame {
     /// Where the unknown stretches in the code's own text came from.
     hole_sources: Vec<Source>,
     depth: usize,
+    /// How many loops `break` and `continue` can leave from here.
+    loops: usize,
     /// Whether a failure is tested for, and so does not trigger `set -e`.
     tested: bool,
     certain: bool,
@@ -99,6 +105,10 @@ impl Frame {
 
     fn tested(&self) -> Self {
         Self { tested: true, ..self.clone() }
+    }
+
+    fn in_loop(&self) -> Self {
+        Self { loops: self.loops + 1, ..self.clone() }
     }
 
     fn deeper(&self) -> Self {

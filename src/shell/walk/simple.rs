@@ -42,6 +42,7 @@ impl Walker<'_> {
             if argv.is_empty() {
                 return vec![walker.without_program(assignments, files, state, frame)];
             }
+            let last = argv.last().filter(|_| walker.uses_last_argument).cloned();
             let hidden = walker.assign_for_command(assignments, &mut state, frame);
             // Whether aliases are on depends on the shell, so both readings are followed.
             let mut ends = walker.alias(name, &argv, &state, frame);
@@ -49,6 +50,9 @@ impl Walker<'_> {
             for end in &mut ends {
                 for (name, variable) in hidden.iter().rev() {
                     end.variables.replace(name, variable.clone());
+                }
+                if let Some(last) = &last {
+                    end.variables.insert("_", Variable::scalar(last.clone()));
                 }
                 for &(name, append, elements) in &arrays {
                     walker.assign_array(name, append, elements, end, frame);
@@ -175,7 +179,7 @@ impl Walker<'_> {
         let place = Place::of(invocation);
         let targets = invocation.redirects.iter().map(|redirect| &redirect.target);
         let mut paths = invocation.args().iter().chain(targets).filter_map(|word| place.locate(word));
-        !state.missing.is_empty() && paths.any(|path| state.missing.contains(&path))
+        !state.missing.is_empty() && paths.any(|path| state.missing.iter().any(|missing| path.starts_with(missing)))
     }
 }
 

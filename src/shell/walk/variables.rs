@@ -118,6 +118,7 @@ impl Walker<'_> {
         let value = match name {
             "PWD" => dir_word(state.dir.as_deref()),
             "IFS" => " \t\n".into(),
+            "SHELL" | "BASH" => "/bin/bash".into(),
             "BASH_SOURCE" => state.parameters.first()?.clone(),
             "$" | "BASHPID" | "PPID" | "RANDOM" | "SRANDOM" => ARBITRARY_NUMBER.into(),
             _ if SET_BY_THE_SHELL.contains(&name) => Word::unknown(),

@@ -4,11 +4,12 @@ use crate::shell::paths::basename;
 use crate::shell::walk::budget::Budget;
 use crate::shell::walk::options::is_in;
 use crate::shell::walk::pattern::Pattern;
+use crate::shell::walk::regex::{Flavour, compile};
 use crate::shell::{FileKind, MAX_NESTING, Word};
 
 /// Tests that take one argument and are not evaluated.
-const OTHER_TESTS: &str = "-amin -anewer -atime -cmin -cnewer -ctime -fstype -gid -group -ilname -inum -iregex -links \
-    -lname -mmin -mtime -newer -perm -regex -samefile -size -uid -used -user -xtype -context";
+const OTHER_TESTS: &str = "-amin -anewer -atime -cmin -cnewer -ctime -fstype -gid -group -ilname -inum -links \
+    -lname -mmin -mtime -newer -perm -samefile -size -uid -used -user -xtype -context";
 const ALWAYS_TRUE: &str =
     "-true -depth -d -xdev -mount -follow -noleaf -daystart -nowarn -warn -ignore_readdir_race -quit";
 
@@ -40,6 +41,7 @@ enum Expression {
         whole_path: bool,
         fold_case: bool,
     },
+    Regex(regex::bytes::Regex),
     Type(String),
     Empty,
     Prune,
@@ -67,6 +69,7 @@ pub(super) struct Visit {
 
 impl Search {
     pub(super) fn parse(args: &[Word], budget: &Budget) -> Self {
+        let flavour = if args.first().is_some_and(|first| first == "-E") { Flavour::Extended } else { Flavour::Emacs };
         let is_option = |arg: &&Word| is_in(arg.as_str(), "-H -L -P -E -X -s -x -O1 -O2 -O3 --");
         let args = &args[args.iter().take_while(is_option).count()..];
         let is_root = |arg: &&Word| !arg.text.starts_with('-') && !is_in(arg.as_str(), "( !");
@@ -74,7 +77,7 @@ impl Search {
         let roots = if roots.is_empty() { vec![".".into()] } else { roots.to_vec() };
         let search =
             Self { roots, min_depth: 0, max_depth: usize::MAX, actions: Vec::new(), expression: Expression::Empty };
-        let mut parser = Parser { rest, search, budget };
+        let mut parser = Parser { rest, search, flavour, budget };
         let mut expression = parser.any(0);
         let mut search = parser.search;
         if search.actions.is_empty() {
@@ -108,6 +111,7 @@ impl Expression {
                 file.kind
                     .map(|_| if *fold_case { pattern.matches(&name.to_lowercase()) } else { pattern.matches(name) })
             }
+            Self::Regex(regex) => file.kind.map(|_| regex.is_match(file.path.as_bytes())),
             Self::Type(letters) => file.kind.map(|kind| match kind {
                 FileKind::File => letters.contains('f'),
                 FileKind::Dir => letters.contains('d'),
@@ -161,6 +165,7 @@ impl Expression {
 struct Parser<'a> {
     rest: &'a [Word],
     search: Search,
+    flavour: Flavour,
     budget: &'a Budget,
 }
 
@@ -207,13 +212,27 @@ impl Parser<'_> {
                     Pattern::from_text(&if fold_case { text.to_lowercase() } else { text.clone() }, self.budget);
                 Expression::Name { pattern, text, whole_path: !matches!(test, "-name" | "-iname"), fold_case }
             }
+            test @ ("-regex" | "-iregex") => {
+                let whole = self.argument().known().map(|pattern| format!("^(?:{})$", self.flavour.translate(pattern)));
+                let regex = whole.and_then(|whole| compile(&whole, test == "-iregex", self.budget));
+                regex.map_or(Expression::Fixed(None), Expression::Regex)
+            }
+            "-regextype" => {
+                let name = self.argument().text;
+                self.flavour = if name == "emacs" {
+                    Flavour::Emacs
+                } else {
+                    Flavour::posix(!is_in(&name, "posix-basic sed grep ed"))
+                };
+                Expression::Fixed(Some(true))
+            }
             "-type" => {
                 self.argument().known().map_or(Expression::Fixed(None), |letters| Expression::Type(letters.to_owned()))
             }
             "-empty" => Expression::Empty,
             "-prune" => Expression::Prune,
             "-false" => Expression::Fixed(Some(false)),
-            option @ ("-maxdepth" | "-mindepth" | "-regextype") => {
+            option @ ("-maxdepth" | "-mindepth") => {
                 match (option, self.argument().text.parse()) {
                     ("-maxdepth", Ok(depth)) => self.search.max_depth = depth,
                     ("-mindepth", Ok(depth)) => self.search.min_depth = depth,

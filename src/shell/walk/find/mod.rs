@@ -4,6 +4,7 @@
 //! cannot be finished, one partly unknown path stands for the files that were not seen.
 
 mod expression;
+pub(super) mod fd;
 
 use std::collections::VecDeque;
 use std::path::PathBuf;
@@ -115,7 +116,7 @@ impl Walker<'_> {
             let mut entries =
                 (tests_emptiness && kind == FileKind::Dir && *entries_left > 0).then(|| self.entries(&path)).flatten();
             let empty = match kind {
-                FileKind::File if tests_emptiness => self.host.read(&path).map(|text| text.is_empty()),
+                FileKind::File if tests_emptiness => self.host.size(&path).map(|size| size == 0),
                 _ => entries.as_ref().map(Vec::is_empty),
             };
             let mut pruned = false;

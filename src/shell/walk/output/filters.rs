@@ -2,15 +2,13 @@
 //!
 //! A line with an unknown stretch may match anything, so it gets through every selection.
 
-use regex::bytes::{Regex, RegexBuilder};
-
 use super::{Effort, terminated};
 use crate::shell::escapes::{self, Dialect};
 use crate::shell::paths::child;
 use crate::shell::walk::Walker;
-use crate::shell::walk::budget::COMMAND;
 use crate::shell::walk::files::Place;
 use crate::shell::walk::options::Options;
+use crate::shell::walk::regex::{Flavour, compile};
 use crate::shell::word::{HOLES, UNKNOWN};
 use crate::shell::{FileKind, Invocation, Word};
 
@@ -84,7 +82,9 @@ impl Walker<'_> {
         options.only("-e --regexp -v --invert-match -i -x -w -E -F -z --color").then_some(())?;
         let (fixed, extended) = (program == "fgrep" || options.has("-F"), program == "egrep" || options.has("-E"));
         let translated = |pattern: &Word| {
-            pattern.known().map(|text| if fixed { regex::escape(text) } else { regex_syntax(text, extended) })
+            pattern
+                .known()
+                .map(|text| if fixed { regex::escape(text) } else { Flavour::posix(extended).translate(text) })
         };
         let patterns: Vec<_> =
             options.operands.iter().chain(options.values("-e --regexp")).map(translated).collect::<Option<_>>()?;
@@ -93,7 +93,7 @@ impl Walker<'_> {
             (_, true) => (r"\b", r"\b"),
             _ => ("", ""),
         };
-        let regex = self.compile(&format!("{open}(?:{}){close}", patterns.join("|")), options.has("-i"))?;
+        let regex = compile(&format!("{open}(?:{}){close}", patterns.join("|")), options.has("-i"), &self.budget)?;
         lines
             .retain(|line| line.contains(HOLES) || regex.is_match(line.as_bytes()) != options.has("-v --invert-match"));
         Some(())
@@ -108,7 +108,7 @@ impl Walker<'_> {
             return None;
         };
         (!text.contains(['&', '\\']) && !pattern.ends_with('\\')).then_some(())?;
-        let regex = self.compile(&regex_syntax(pattern, options.has("-E -r")), false)?;
+        let regex = compile(&Flavour::posix(options.has("-E -r")).translate(pattern), false, &self.budget)?;
         for line in lines {
             self.budget.spend((line.len() + 1) * text.len()).then_some(())?;
             let edited =
@@ -117,27 +117,6 @@ impl Walker<'_> {
         }
         Some(())
     }
-
-    fn compile(&self, pattern: &str, ignore_case: bool) -> Option<Regex> {
-        (pattern.len() <= 1024 && self.budget.spend(100 * COMMAND)).then_some(())?;
-        RegexBuilder::new(pattern).unicode(false).case_insensitive(ignore_case).size_limit(1 << 16).build().ok()
-    }
-}
-
-/// Rewrites a POSIX regular expression for the `regex` crate.
-fn regex_syntax(pattern: &str, extended: bool) -> String {
-    let mut rewritten = String::new();
-    let mut chars = pattern.chars();
-    while let Some(c) = chars.next() {
-        let (escaped, c) = if c == '\\' { (true, chars.next().unwrap_or(c)) } else { (false, c) };
-        // In a basic expression these are operators only after a backslash.
-        let swapped = !extended && "(){}|+?".contains(c);
-        if escaped != swapped || (c == '*' && matches!(rewritten.as_str(), "" | "^")) {
-            rewritten.push('\\');
-        }
-        rewritten.push(c);
-    }
-    rewritten
 }
 
 /// `tr` with plain lists of characters.

@@ -46,6 +46,9 @@ impl Walker<'_> {
     pub(super) fn printed_by(&mut self, writers: &[usize], effort: Effort) -> Word {
         let mut printed = Word::default();
         for &index in writers {
+            if !self.budget.spend(8) {
+                return Word::unknown();
+            }
             printed.add_sources(&[Source::Output(index)]);
             printed.append(&self.output(index, effort).unwrap_or_else(|| format!("{UNKNOWN}\n").into()));
         }
@@ -100,7 +103,7 @@ impl Walker<'_> {
                 self.concatenated(&options.operands, call, effort).filter(|_| options.only("-u"))
             }
             "tee" => self.input(&call.stdin, Place::of(call), effort),
-            "base64" => self.base64(call, effort),
+            "base64" | "xxd" => self.decoded(call, effort),
             "cd" if args.first().is_some_and(|arg| arg == "-") => None,
             program if super::options::is_in(program, SILENT) => Some(Word::default()),
             "export" | "declare" | "local" | "set" | "trap" | "alias" | "shopt" if !args.is_empty() => {
@@ -132,10 +135,16 @@ impl Walker<'_> {
         Some(all)
     }
 
-    fn base64(&mut self, call: &Invocation, effort: Effort) -> Option<Word> {
+    /// `base64 -d` and `xxd -r -p`.
+    fn decoded(&mut self, call: &Invocation, effort: Effort) -> Option<Word> {
         let options = Options::anywhere(call.args(), "");
-        let encoded = self.concatenated(&options.operands, call, effort).filter(|_| options.has("-d -D --decode"))?;
-        Some(encoded.with_text(print::decode_base64(encoded.known()?)?))
+        let decode = match call.program.as_str() {
+            "base64" if options.has("-d -D --decode") => print::decode_base64,
+            "xxd" if options.has("-r") && options.has("-p") => print::decode_hex,
+            _ => return None,
+        };
+        let encoded = self.concatenated(&options.operands, call, effort)?;
+        Some(encoded.with_text(decode(encoded.known()?)?))
     }
 }
 

@@ -120,3 +120,8 @@ pub(super) fn decode_base64(encoded: &str) -> Option<String> {
     }
     String::from_utf8(bytes).ok()
 }
+
+pub(super) fn decode_hex(encoded: &str) -> Option<String> {
+    let digits: Vec<u32> = encoded.chars().filter_map(|digit| digit.to_digit(16)).collect();
+    String::from_utf8(digits.chunks_exact(2).map(|pair| (pair[0] * 16 + pair[1]) as u8).collect()).ok()
+}

@@ -1,13 +1,13 @@
-//! Programs that run a command on each of a list of items: `xargs`, `parallel` and `fd`.
+//! Programs that run a command on each of a list of items: `xargs` and `parallel`.
 
 use crate::shell::escapes::{self, Dialect};
-use crate::shell::paths::{basename, child, dirname};
+use crate::shell::paths::{basename, dirname};
 use crate::shell::walk::Walker;
 use crate::shell::walk::budget::{Budget, WORD};
 use crate::shell::walk::children::Child;
 use crate::shell::walk::files::Place;
 use crate::shell::walk::loops::MAX_ROUNDS;
-use crate::shell::walk::options::{Options, is_in};
+use crate::shell::walk::options::Options;
 use crate::shell::walk::output::Effort;
 use crate::shell::word::UNKNOWN;
 use crate::shell::{Input, Invocation, Word, quote};
@@ -16,8 +16,6 @@ const XARGS: &str = "-a --arg-file -d --delimiter -E -e? -I -i? -J -L -l? -n --m
     --max-chars --process-slot-var ...";
 const PARALLEL: &str = "-a --arg-file -d --delimiter -I -j --jobs -P -n --max-args -N -L -S --sshlogin --colsep -C \
     --delay --halt --joblog --results --retries --timeout --tmpdir --workdir --wd --env --tagstring";
-const FD: &str = "-e --extension -t --type -E --exclude -d --max-depth --min-depth -S --size --changed-within \
-    --changed-before -j --threads --color -c --owner -o";
 
 impl Walker<'_> {
     pub(super) fn xargs(&mut self, call: &Invocation) -> Vec<Child> {
@@ -132,25 +130,6 @@ fn unquoted_items(text: &str, by_line: bool) -> Vec<String> {
     }
     items.extend(item);
     items
-}
-
-/// `fd --exec`. Its search is not modelled: each root gives one path with an unknown name.
-pub(super) fn fd(call: &Invocation, budget: &Budget) -> Vec<Child> {
-    let mut halves = call.args().splitn(2, |arg| is_in(arg.as_str(), "-x --exec -X --exec-batch"));
-    let (Some(own), Some(command)) = (halves.next(), halves.next()) else { return Vec::new() };
-    let mut command = command.split(|word| word == ";").next().unwrap_or_default().to_vec();
-    if !command.iter().any(|word| word.text.contains("{}")) {
-        command.push("{}".into());
-    }
-    let options = Options::anywhere(own, FD);
-    let name = match options.values("-e --extension").collect::<Vec<_>>()[..] {
-        [extension] => format!("{UNKNOWN}.{}", extension.text),
-        _ => UNKNOWN.to_string(),
-    };
-    let here = [Word::from(".")];
-    let roots = options.operands.get(1..).filter(|roots| !roots.is_empty()).unwrap_or(&here);
-    let run = |root: &Word| Child::words(&replaced(&command, "{}", &child(root.as_str(), &name).into(), budget));
-    roots.iter().map(run).collect()
 }
 
 /// `items`, or if there are too many to follow one by one, the first and one that stands for the rest.

@@ -8,8 +8,11 @@ mod shells;
 
 use super::Walker;
 use super::children::{Body, Child};
+use super::options::is_in;
 use crate::shell::word::HOLES;
 use crate::shell::{Invocation, Word};
+
+const WITH_SUBCOMMANDS: &str = "git docker podman docker-compose kubectl helm terraform aws gcloud az gh npm";
 
 impl Walker<'_> {
     /// What `call` runs. Code that cannot be read is noted in it.
@@ -32,6 +35,10 @@ impl Walker<'_> {
             "" if call.words.first().is_some_and(Word::is_hole) => {
                 vec![Child::words(&call.words[call.words.iter().take_while(|word| word.is_hole()).count()..])]
             }
+            // `git $FLAGS reset` is `git reset`, with or without some flags.
+            program if is_in(program, WITH_SUBCOMMANDS) && matches!(call.args(), [flags, _, ..] if flags.is_hole()) => {
+                vec![Child::words(&[&call.words[..1], &call.words[2..]].concat())]
+            }
             "sh" | "bash" | "dash" | "zsh" | "ksh" | "ash" | "mksh" | "fish" => one(self.shell(call)),
             "eval" => one(shells::eval(call)),
             "source" | "." => one(self.source(call)),
@@ -40,7 +47,8 @@ impl Walker<'_> {
             "docker" | "podman" | "nerdctl" | "docker-compose" | "podman-compose" => one(remote::container(call)),
             "kubectl" | "oc" => one(remote::pod(call)),
             "find" | "gfind" => self.find_children(call),
-            "fd" | "fdfind" => each::fd(call, &self.budget),
+            "fd" | "fdfind" => one(super::find::fd::as_find(call)),
+            "at" | "batch" => one(shells::later(call)),
             "xargs" | "gxargs" => self.xargs(call),
             "parallel" => self.parallel(call),
             "git" => one(self.git_child(call)),

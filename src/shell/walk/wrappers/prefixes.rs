@@ -40,8 +40,8 @@ enum Form {
     Joined,
     /// Each operand is shell code.
     Each,
-    /// The command is all that follows `--`.
-    AfterDashes,
+    /// The command is all that follows one of these words.
+    After(&'static str),
 }
 
 const PLAIN: Prefix = Prefix {
@@ -147,13 +147,14 @@ const PREFIXES: &[Prefix] = &[
     // Tool versions and secrets.
     Prefix { programs: "rustup", path: &["run"], operands: 1, ..PLAIN },
     Prefix { programs: "direnv", path: &["exec"], operands: 1, ..PLAIN },
+    Prefix { programs: "nix", path: &["develop shell"], form: Form::After("-c --command"), ..PLAIN },
     Prefix { programs: "nix-shell", valued: "--run --command -I -A", code: "--run --command", operands: 32, ..PLAIN },
     Prefix {
         programs: "mise", path: &["exec x"], valued: "-C --cd -c --command -E --env -j --jobs",
-        chdir: "-C --cd", code: "-c --command", form: Form::AfterDashes, ..PLAIN
+        chdir: "-C --cd", code: "-c --command", form: Form::After("--"), ..PLAIN
     },
-    Prefix { programs: "doppler op infisical dotenvx devbox", path: &["run"], form: Form::AfterDashes, ..PLAIN },
-    Prefix { programs: "aws-vault chamber", path: &["exec"], form: Form::AfterDashes, ..PLAIN },
+    Prefix { programs: "doppler op infisical dotenvx devbox", path: &["run"], form: Form::After("--"), ..PLAIN },
+    Prefix { programs: "aws-vault chamber", path: &["exec"], form: Form::After("--"), ..PLAIN },
     Prefix { programs: "railway", path: &["run"], valued: "-s --service -e --environment", ..PLAIN },
 ];
 
@@ -169,7 +170,9 @@ impl Prefix {
         let mut command = &options.operands[..];
         match self.form {
             Form::Builtin => child.same_shell = true,
-            Form::AfterDashes => command = call.args().splitn(2, |arg| arg == "--").nth(1).unwrap_or_default(),
+            Form::After(marks) => {
+                command = call.args().splitn(2, |arg| is_in(arg.as_str(), marks)).nth(1).unwrap_or_default()
+            }
             Form::Assignments => command = environment(call, &options, &mut child),
             _ => {}
         }

@@ -110,3 +110,10 @@ pub(super) fn switch_user(call: &Invocation) -> Option<Child> {
     };
     (!options.has("--help --version")).then(|| Child { dir: login.then(Word::unknown), ..child })
 }
+
+/// `at` and `batch`, which give their input to a shell when its time comes.
+pub(super) fn later(call: &Invocation) -> Option<Child> {
+    let options = Options::anywhere(call.args(), "-f -q -t");
+    let words: Vec<Word> = ["sh".into()].into_iter().chain(options.value("-f").cloned()).collect();
+    (!options.has("-l -r -d -c")).then(|| Child::words(&words))
+}
