@@ -119,7 +119,10 @@ pub enum Nesting {
 pub fn outline(line: &str) -> Outline {
     let script = syntax::parse(line, 0);
     let mut builder = Builder { line, commands: Vec::new(), errexit: false, pipefail: false, may_have_left: false };
-    builder.list(&script.list, Position { proven: true, fails: true, tested: false, ..Position::inside(Nesting::Top) });
+    builder.list(
+        &script.list,
+        Position { proven: true, fails: true, tested: false, always: true, ..Position::inside(Nesting::Top) },
+    );
     Outline { commands: builder.commands, problem: script.problem }
 }
 
@@ -134,13 +137,24 @@ struct Position {
     fails: bool,
     /// Whether `set -e` cannot end the line from here.
     tested: bool,
+    /// Whether it runs, in the shell around it, whatever the commands before it do.
+    always: bool,
 }
 
 impl Position {
     /// A place whose status says nothing about the line's.
     fn inside(nesting: Nesting) -> Self {
         let edge = Join::Edge;
-        Self { before: edge, after: edge, nesting, negated: false, proven: false, fails: false, tested: true }
+        Self {
+            before: edge,
+            after: edge,
+            nesting,
+            negated: false,
+            proven: false,
+            fails: false,
+            tested: true,
+            always: false,
+        }
     }
 }
 
@@ -165,7 +179,11 @@ impl Builder<'_> {
             };
             let tested = outer.tested || chain.background;
             let counts = last && !chain.background;
-            self.chain(&chain.pipelines, Position { before, after, tested, ..outer }, counts);
+            self.chain(
+                &chain.pipelines,
+                Position { before, after, tested, always: outer.always && !chain.background, ..outer },
+                counts,
+            );
             before = after;
         }
     }
@@ -185,16 +203,23 @@ impl Builder<'_> {
         for (index, pipeline) in pipelines.iter().enumerate() {
             let next = pipelines.get(index + 1);
             let tested = outer.tested || next.is_some() || pipeline.negated;
-            let stops = (self.errexit && !tested) || (fatal && !outer.tested);
-            let stops_here = stops && outer.nesting == Nesting::Top;
-            let reaches = |inherited: bool| !pipeline.negated && (stops_here || (inherited && (counts || stops)));
+            // `set -e` overlooks the status of a group, which may be that of a tested command.
+            let is_group = matches!(pipeline.commands[..], [Command { kind: Kind::Group(_), .. }]);
+            let errexit = self.errexit && !tested && !is_group;
+            let reaches = |inherited: bool, errexit: bool| {
+                let stops = errexit || (fatal && !outer.tested);
+                !pipeline.negated && ((stops && outer.nesting == Nesting::Top) || (inherited && (counts || stops)))
+            };
             let position = Position {
                 before: join(pipeline),
                 after: next.map_or(outer.after, join),
                 negated: pipeline.negated,
-                proven: reaches(outer.proven) && index < considered.len() && last_or.is_none_or(|at| at < index),
-                fails: reaches(outer.fails) && last_or.is_none_or(|at| at <= index),
+                proven: reaches(outer.proven, errexit && index == 0)
+                    && index < considered.len()
+                    && last_or.is_none_or(|at| at < index),
+                fails: reaches(outer.fails, errexit) && last_or.is_none_or(|at| at <= index),
                 tested,
+                always: outer.always && index == 0 && pipeline.commands.len() == 1,
                 ..outer
             };
             self.pipeline(&pipeline.commands, position);
@@ -230,7 +255,7 @@ impl Builder<'_> {
             Kind::Group(list) => self.list(list, group),
             Kind::Subshell(list) => {
                 let options = (self.errexit, self.pipefail);
-                self.list(list, group);
+                self.list(list, Position { always: true, ..group });
                 (self.errexit, self.pipefail) = options;
             }
             Kind::If { branches, otherwise } => {
@@ -287,13 +312,13 @@ impl Builder<'_> {
             fails_line: at.fails,
         };
         if at.nesting != Nesting::Substitution {
-            self.note_builtin(&simple);
+            self.note_builtin(&simple, at.always);
         }
         self.commands.push(simple);
     }
 
     /// Follows the builtins that change what later statuses mean.
-    fn note_builtin(&mut self, simple: &Simple) {
+    fn note_builtin(&mut self, simple: &Simple, always: bool) {
         let args = simple.args();
         match simple.program() {
             Some("exec") => self.may_have_left |= !args.is_empty(),
@@ -303,12 +328,12 @@ impl Builder<'_> {
             }
             Some("set") => {
                 // An option that may or may not have been set is taken as off.
-                let certain = simple.nesting <= Nesting::Group && simple.before != Join::Or;
+
                 let mut on = false;
                 for arg in args.iter().map(|arg| arg.text.as_str()).take_while(|&arg| arg != "--") {
                     let is_flags = arg.starts_with(['-', '+']);
                     if is_flags {
-                        on = certain && arg.starts_with('-');
+                        on = always && arg.starts_with('-');
                     }
                     if arg == "errexit" || (is_flags && arg.contains('e')) {
                         self.errexit = on;

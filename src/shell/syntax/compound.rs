@@ -126,7 +126,7 @@ impl Parser<'_> {
             self.expect(")")?;
             let body = self.list()?;
             let end = self.eat_any(&[";;&", ";;", ";&"]);
-            arms.push(Arm { patterns, body, falls_through: end.is_some_and(|end| end != ";;") });
+            arms.push(Arm { patterns, body, end: end.unwrap_or(";;") });
             if end.is_none() {
                 break;
             }

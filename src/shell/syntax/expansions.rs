@@ -53,7 +53,7 @@ impl Parser<'_> {
             return Ok(Expansion::Command(Script { list: self.substitution()?, problem: None }));
         }
         // Bash 5.3 runs `${ command; }` and `${| command; }`.
-        let expansion = if self.eat_any(&[" ", "\t", "\n", "|"]).is_some() {
+        let expansion = if self.eat_any(&[" ", "\t", "\n", "| "]).is_some() {
             Expansion::Command(Script { list: self.list()?, problem: None })
         } else {
             Expansion::Parameter(self.parameter(context.is_quoted())?)
@@ -89,7 +89,10 @@ impl Parser<'_> {
             _ => self.rest().bytes().take_while(|byte| byte.is_ascii_alphanumeric() || *byte == b'_').count(),
         };
         parameter.name = self.take(length).to_owned();
-        parameter.index = self.subscript()?;
+        if self.eat("[") {
+            parameter.index = Some(self.parts(Context::Subscript)?);
+            self.eat("]");
+        }
         parameter.operator = self.eat_any(OPERATORS).unwrap_or_default();
         // A pattern is read as if it stood outside any double quotes.
         let quoted = quoted && !parameter.operator.starts_with(['#', '%', '/', '^', ',']);

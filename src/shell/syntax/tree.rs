@@ -94,8 +94,8 @@ pub enum Kind {
 pub struct Arm {
     pub patterns: Vec<Word>,
     pub body: List,
-    /// Ended by `;&` or `;;&`, so later arms may run too.
-    pub falls_through: bool,
+    /// `;;`, `;&` to run the next body too, or `;;&` to go on matching.
+    pub end: &'static str,
 }
 
 #[derive(Debug)]

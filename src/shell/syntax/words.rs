@@ -16,7 +16,9 @@ pub(super) enum Context {
     Heredoc,
     /// After the operator in `${...}`; with `slash`, the pattern of a replacement.
     Operand { quoted: bool, slash: bool },
-    /// Arithmetic or a subscript, up to the bracket that is not matched.
+    /// The subscript in `${name[...]}`.
+    Subscript,
+    /// Arithmetic or the subscript of an assignment, up to the bracket that is not matched.
     Until { open: u8, close: u8 },
 }
 
@@ -77,7 +79,7 @@ impl Parser<'_> {
             push_text(&mut parts, plain, context.is_quoted());
             let start = self.at;
             let Some(byte) = self.peek() else {
-                return if open == 0 { Ok(parts) } else { Err(Error::unclosed(")")) };
+                return if open == 0 { Ok(parts) } else { Err(self.unexpected()) };
             };
             match self.special(byte, context, &mut parts) {
                 Ok(true) => {}
@@ -138,7 +140,12 @@ fn ends(context: Context, byte: u8, parts: &[Part], open: &mut usize) -> bool {
     let (opens, closes, is_end) = match context {
         Context::Double => return byte == b'"',
         Context::Heredoc => return false,
-        Context::Operand { slash, .. } => return byte == b'}' || (slash && byte == b'/'),
+        // Inside double quotes, single quotes are text, and yet they hide a brace.
+        Context::Operand { slash, .. } => {
+            (byte == b'\'' && *open == 0, byte == b'\'', byte == b'}' || (slash && byte == b'/'))
+        }
+        Context::Subscript if byte == b'}' => return true,
+        Context::Subscript => (byte == b'[', byte == b']', byte == b']'),
         Context::Until { open, close } => (byte == open, byte == close, byte == close),
         Context::Regex => (byte == b'(', byte == b')', is_metacharacter(byte) && byte != b'|'),
         Context::Word => {

@@ -167,10 +167,10 @@ impl Walker<'_> {
                 if matches.iter().any(|&matched| matched != Some(false)) {
                     entering.push(state.clone());
                 }
-                decided = matches.contains(&Some(true)) && !arm.falls_through;
+                decided = matches.contains(&Some(true)) && arm.end != ";;&";
             }
             let after = self.list(&arm.body, entering, &branch);
-            if arm.falls_through {
+            if arm.end != ";;" {
                 falling.clone_from(&after);
             }
             ends.extend(after);

@@ -25,14 +25,14 @@ mod state;
 mod variables;
 mod wrappers;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::path::Path;
 use std::rc::Rc;
 use std::sync::Arc;
 
 use super::syntax::{self, tree::Script};
-use super::{Gap, Host, Input, Invocation, Limit, Output, Problem, Remote, Source, Walk, Word, resolve};
+use super::{Gap, Host, Input, Invocation, Limit, MAX_BYTES, Output, Problem, Remote, Source, Walk, Word, resolve};
 use budget::Budget;
 use files::Files;
 use state::{State, States};
@@ -46,6 +46,7 @@ pub fn walk(command: &str, start_dir: &Path, host: &mut dyn Host) -> Walk {
         gaps: Vec::new(),
         files: Files::default(),
         outputs: HashMap::new(),
+        assigned: HashSet::new(),
         git_aliases: HashMap::new(),
         active: Vec::new(),
         uses_last_argument: command.contains("$_") || command.contains("${_}"),
@@ -67,6 +68,8 @@ struct Walker<'h> {
     files: Files,
     /// What each invocation prints, once that has been asked.
     outputs: HashMap<usize, Option<Word>>,
+    /// The variables that the line sets, in any state.
+    assigned: HashSet<String>,
     /// The aliases that `git config` sets in the line.
     git_aliases: HashMap<String, Word>,
     /// The functions, aliases and scripts that the walk is inside, so that it enters none twice.
@@ -119,7 +122,7 @@ impl Frame {
 impl Walker<'_> {
     /// Parses `text` and walks it in the shell that `state` describes.
     fn code(&mut self, text: &str, state: State, frame: &Frame) -> States {
-        if !self.budget.spend(text.len()) {
+        if !self.budget.spend(text.len().min(MAX_BYTES)) {
             return vec![state];
         }
         self.script(&syntax::parse(text, frame.depth), state, frame)

@@ -125,7 +125,11 @@ impl Walker<'_> {
             // The host's is that of the hook, and not of the agent's shell.
             "OLDPWD" => return None,
             _ if state.variables.isolated => return None,
-            _ => self.host.variable(name)?.into(),
+            _ => match self.host.variable(name) {
+                Some(value) => value.into(),
+                // The line's own variable, on a path that has not set it, comes from nowhere else.
+                None => return self.assigned.contains(name).then(Rc::default),
+            },
         };
         Some(Rc::new(Variable::scalar(value)))
     }
@@ -136,6 +140,9 @@ impl Walker<'_> {
 
     /// Sets a variable, which stays exported if it was.
     pub(super) fn set(&mut self, name: &str, mut variable: Variable, state: &mut State) {
+        if !self.assigned.contains(name) {
+            self.assigned.insert(name.to_owned());
+        }
         variable.exported |= state.options.allexport
             || match state.variables.get(name) {
                 Some(old) => old.exported,

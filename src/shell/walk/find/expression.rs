@@ -1,5 +1,7 @@
 //! The expression of a `find` command, and what it does with one file.
 
+use std::cmp::Ordering;
+
 use crate::shell::paths::basename;
 use crate::shell::walk::budget::Budget;
 use crate::shell::walk::options::is_in;
@@ -9,9 +11,12 @@ use crate::shell::{FileKind, MAX_NESTING, Word};
 
 /// Tests that take one argument and are not evaluated.
 const OTHER_TESTS: &str = "-amin -anewer -atime -cmin -cnewer -ctime -fstype -gid -group -ilname -inum -links \
-    -lname -mmin -mtime -newer -perm -samefile -size -uid -used -user -xtype -context";
+    -lname -mmin -mtime -newer -perm -samefile  -uid -used -user -xtype -context";
 const ALWAYS_TRUE: &str =
     "-true -depth -d -xdev -mount -follow -noleaf -daystart -nowarn -warn -ignore_readdir_race -quit";
+
+/// The usual size of a folder itself.
+const FOLDER_BYTES: u64 = 4096;
 
 pub(super) struct Search {
     pub roots: Vec<Word>,
@@ -44,6 +49,12 @@ enum Expression {
     Regex(regex::bytes::Regex),
     Type(String),
     Empty,
+    /// How the size, rounded up to whole units, compares with `count`.
+    Size {
+        wanted: Ordering,
+        count: u64,
+        unit: u64,
+    },
     Prune,
     Action(usize),
     Not(Box<Expression>),
@@ -56,7 +67,8 @@ pub(super) struct Candidate<'a> {
     pub path: &'a str,
     /// `None` for a file that was not seen, and stands for all those that were not.
     pub kind: Option<FileKind>,
-    pub empty: Option<bool>,
+    /// Its bytes or, for a folder, its entries.
+    pub size: Option<u64>,
 }
 
 /// What the expression may do with a candidate.
@@ -117,7 +129,11 @@ impl Expression {
                 FileKind::Dir => letters.contains('d'),
                 FileKind::Link => letters.contains('l'),
             }),
-            Self::Empty => file.empty,
+            Self::Empty => file.size.map(|size| size == 0),
+            Self::Size { wanted, count, unit } => {
+                let bytes = if file.kind == Some(FileKind::Dir) { Some(FOLDER_BYTES) } else { file.size };
+                bytes.map(|bytes| bytes.div_ceil(*unit).cmp(count) == *wanted)
+            }
             Self::Prune => {
                 visit.pruned |= sure;
                 Some(true)
@@ -230,6 +246,7 @@ impl Parser<'_> {
                 self.argument().known().map_or(Expression::Fixed(None), |letters| Expression::Type(letters.to_owned()))
             }
             "-empty" => Expression::Empty,
+            "-size" => size(self.argument().as_str()).unwrap_or(Expression::Fixed(None)),
             "-prune" => Expression::Prune,
             "-false" => Expression::Fixed(Some(false)),
             option @ ("-maxdepth" | "-mindepth") => {
@@ -274,4 +291,16 @@ impl Parser<'_> {
         self.search.actions.push(action);
         Expression::Action(self.search.actions.len() - 1)
     }
+}
+
+/// The test `-size argument`.
+fn size(argument: &str) -> Option<Expression> {
+    let wanted = match argument.chars().next()? {
+        '+' => Ordering::Greater,
+        '-' => Ordering::Less,
+        _ => Ordering::Equal,
+    };
+    let units = [("c", 1), ("k", 1 << 10), ("M", 1 << 20), ("G", 1 << 30), ("", 512)];
+    let (count, unit) = units.into_iter().find_map(|(suffix, unit)| Some((argument.strip_suffix(suffix)?, unit)))?;
+    Some(Expression::Size { wanted, count: count.trim_start_matches(['+', '-']).parse().ok()?, unit })
 }

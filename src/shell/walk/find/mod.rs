@@ -90,7 +90,7 @@ impl Walker<'_> {
                 self.search_from((root.text.clone(), path, kind, 0), search, call, &mut entries_left, &mut found)
             });
             if !complete && self.budget.spend(WORD * call.words.len()) {
-                for (action, name) in search.visit(&Candidate { path: "", kind: None, empty: None }).actions {
+                for (action, name) in search.visit(&Candidate { path: "", kind: None, size: None }).actions {
                     found[action].push(unseen(root, name.as_deref(), search.max_depth));
                 }
             }
@@ -107,21 +107,21 @@ impl Walker<'_> {
         entries_left: &mut usize,
         found: &mut [Vec<Word>],
     ) -> bool {
-        let tests_emptiness = has_any(call, "-empty");
+        let tests_size = has_any(call, "-empty -size");
         let mut complete = true;
         let mut pending = VecDeque::from([root]);
         while let Some((name, path, kind, depth)) =
             pending.pop_front().filter(|_| self.budget.spend(8 * call.words.len()))
         {
             let mut entries =
-                (tests_emptiness && kind == FileKind::Dir && *entries_left > 0).then(|| self.entries(&path)).flatten();
-            let empty = match kind {
-                FileKind::File if tests_emptiness => self.host.size(&path).map(|size| size == 0),
-                _ => entries.as_ref().map(Vec::is_empty),
+                (tests_size && kind == FileKind::Dir && *entries_left > 0).then(|| self.entries(&path)).flatten();
+            let size = match kind {
+                FileKind::File if tests_size => self.host.size(&path),
+                _ => entries.as_ref().map(|entries| entries.len() as u64),
             };
             let mut pruned = false;
             if depth >= search.min_depth {
-                let visit = search.visit(&Candidate { path: &name, kind: Some(kind), empty });
+                let visit = search.visit(&Candidate { path: &name, kind: Some(kind), size });
                 visit.actions.iter().for_each(|&(action, _)| found[action].push(name.as_str().into()));
                 pruned = visit.pruned;
             }
