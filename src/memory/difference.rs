@@ -118,7 +118,7 @@ fn other_tool<'a>(failed: Failed, worked: &'a Step) -> Option<&'a [Word]> {
     } else if cause.is_mistake() {
         operands.iter().all(|word| has(worked, &word.text))
     } else {
-        texts(&worked.words[first_shared..]) == texts(args)
+        texts(worked.args()) == texts(args)
     };
     // Flags between the new program and the shared words are that run's own.
     let first_flag = (worked.launcher_length()..first_shared).find(|&at| worked.words[at].is_flag());
@@ -147,7 +147,7 @@ fn replacement(before: &Step, worked: &Step, word: &str) -> Option<Change> {
     let is_new = |arg: &&Word| !has(before, &arg.text);
     let added: Vec<_> = worked.args().iter().filter(is_new).collect();
     let dropped = before.args().iter().filter(|arg| !has(worked, &arg.text)).count();
-    let change = |to: Vec<String>| Some(Change::Word { from: word.to_owned(), to });
+    let change = |to: Vec<String>| Some(Change::word(word, to));
 
     if worked.args().iter().any(|arg| arg.pieces().any(|piece| piece == word)) {
         // Still there, so something was put before it: `npm lint` to `npm run lint`.
@@ -155,10 +155,10 @@ fn replacement(before: &Step, worked: &Step, word: &str) -> Option<Change> {
         return if is_inserted { change(typed(worked.words.get(at..at + 2)?)) } else { None };
     }
     if before.words[at].text.contains(',') {
-        return (before.head() == worked.head()).then(|| Change::Word { from: word.to_owned(), to: Vec::new() });
+        return (before.head() == worked.head()).then(|| Change::word(word, Vec::new()));
     }
-    if before.head_positions().contains(&at) {
-        // Any other subcommand would do here, so it has to look like this one or take its arguments.
+    if !before.words[at].is_flag() {
+        // Any other subcommand or name would do here, so it has to look like this one or take its arguments.
         let other = worked.words.get(at).filter(|other| !other.is_flag())?;
         let same_args = at + 1 < before.words.len() && texts(&worked.words).ends_with(&texts(&before.words[at + 1..]));
         let is_alike =
@@ -167,8 +167,13 @@ fn replacement(before: &Step, worked: &Step, word: &str) -> Option<Change> {
     }
     // A flag may take its value with it.
     let fits = before.head() == worked.head() && dropped <= 2 && added.len() <= 2;
-    let same_kind = added.first().is_none_or(|first| first.is_flag() == before.words[at].is_flag());
-    if fits && same_kind { change(added.iter().map(|arg| arg.typed.clone()).collect()) } else { None }
+    let with_value = before.words.get(at + 1).is_some_and(|next| !next.is_flag() && !has(worked, &next.text));
+    let to = added.iter().map(|arg| arg.typed.clone()).collect();
+    (fits && added.first().is_none_or(|first| first.is_flag())).then(|| Change::Word {
+        from: word.to_owned(),
+        to,
+        with_value,
+    })
 }
 
 /// What `worked` has in place of the missing `path`: a path much like it, or nothing.
@@ -178,10 +183,13 @@ fn other_path(before: &Step, worked: &Step, path: &str) -> Option<Change> {
     if has(worked, &missing.text) || before.operands().count() == 0 && before.head() == worked.head() {
         return None;
     }
-    let stem = |name: &str| name.split('.').find(|part| !part.is_empty()).unwrap_or_default().to_owned();
+    // `cart.rs` may have become the folder `cart`, or the other way round.
+    let is_namesake = |part: &str| {
+        [(part, name), (name, part)].iter().any(|(a, b)| a.rsplit_once('.').is_some_and(|(stem, _)| stem == *b))
+    };
     let added: Vec<_> = worked.args().iter().filter(|word| !word.is_flag() && !has(before, &word.text)).collect();
     let is_alike = |word: &&&Word| {
-        word.text.split('/').any(|part| stem(part) == stem(name))
+        word.text.split('/').any(|part| part == name || is_namesake(part))
             || strsim::damerau_levenshtein(file_name(&word.text), name) <= 1
     };
     let kept = before.operands().filter(|word| has(worked, &word.text)).count();
@@ -192,21 +200,23 @@ fn other_path(before: &Step, worked: &Step, path: &str) -> Option<Change> {
         }
         None => return None,
     };
-    Some(Change::Word { from: missing.text.clone(), to })
+    Some(Change::word(&missing.text, to))
 }
 
 /// The flags in which two runs of one head over the same operands differ.
 fn other_flags(before: &Step, worked: &Step) -> Option<Vec<Change>> {
     let dropped: Vec<_> = before.args().iter().filter(|word| !has(worked, &word.text)).collect();
     let added: Vec<_> = worked.args().iter().filter(|word| !has(before, &word.text)).collect();
+    // A value given to a test run most often picks fewer tests.
+    let is_narrower = before.checks() && added.iter().any(|word| !word.is_flag());
     let is_flag_with_value = |words: &[&Word]| words.len() <= 2 && words.first().is_none_or(|word| word.is_flag());
     let is_one_flag = dropped.len() <= 1 && is_flag_with_value(&dropped) && is_flag_with_value(&added);
-    if before.head() != worked.head() || !is_one_flag || is_query(&worked.words) {
+    if before.head() != worked.head() || !is_one_flag || is_narrower || is_query(&worked.words) {
         return None;
     }
     let add: Vec<_> = added.iter().map(|word| word.typed.clone()).collect();
     match dropped.first() {
-        Some(flag) => Some(vec![Change::Word { from: flag.pieces().next()?.to_owned(), to: add }]),
+        Some(flag) => Some(vec![Change::word(flag.pieces().next()?, add)]),
         None => (!add.is_empty()).then(|| vec![Change::Flags { add }]),
     }
 }

@@ -15,8 +15,13 @@ use crate::shell::quote;
 pub enum Change {
     /// Start with other words: `pytest` to `uv run pytest`.
     Program { from: Vec<String>, to: Vec<String> },
-    /// Put these, or nothing, in place of a word or list item.
-    Word { from: String, to: Vec<String> },
+    /// Put these, or nothing, in place of a word or list item, and of the next word too if `with_value`.
+    Word {
+        from: String,
+        to: Vec<String>,
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        with_value: bool,
+    },
     /// Add flags.
     Flags { add: Vec<String> },
     /// Set `NAME=value`.
@@ -39,7 +44,7 @@ pub fn apply(changes: &[Change], step: &Step) -> Option<String> {
                 let rest = typed(&step.words).strip_prefix(&from[..])?.to_vec();
                 step.words = to.iter().chain(&rest).map(|word| Word::typed(word)).collect();
             }
-            Change::Word { from, to } => replace_word(&mut step.words, from, to)?,
+            Change::Word { from, to, with_value } => replace_word(&mut step.words, from, to, *with_value)?,
             Change::Flags { add } => {
                 let at = step.head_positions().last().map_or(0, |last| last + 1);
                 step.words.splice(at..at, add.iter().map(|word| Word::typed(word)));
@@ -54,12 +59,13 @@ pub fn apply(changes: &[Change], step: &Step) -> Option<String> {
     Some(first.join(" && "))
 }
 
-fn replace_word(words: &mut Vec<Word>, from: &str, to: &[String]) -> Option<()> {
+fn replace_word(words: &mut Vec<Word>, from: &str, to: &[String], with_value: bool) -> Option<()> {
     let at = words.iter().position(|word| word.text == from || word.pieces().any(|piece| piece == from))?;
     let text = &words[at].text;
     let is_whole = text == from || text.strip_prefix(from).is_some_and(|rest| rest.starts_with('='));
     if is_whole {
-        words.splice(at..=at, to.iter().map(|word| Word::typed(word)));
+        let has_value = with_value && text == from && words.get(at + 1).is_some_and(|next| !next.is_flag());
+        words.splice(at..=at + usize::from(has_value), to.iter().map(|word| Word::typed(word)));
     } else {
         let (flag, list) = text.split_at(text.find('=').map_or(0, |equals| equals + 1));
         let items: Vec<_> =
@@ -75,7 +81,7 @@ pub fn is_applied(changes: &[Change], step: &Step) -> bool {
 
     changes.iter().all(|change| match change {
         Change::Program { from, to } => words.starts_with(to) && (to.len() > from.len() || !words.starts_with(from)),
-        Change::Word { from, to } if to.is_empty() => {
+        Change::Word { from, to, .. } if to.is_empty() => {
             !step.words.iter().any(|word| word.text == *from || word.pieces().any(|piece| piece == from))
         }
         Change::Word { to: add, .. } | Change::Flags { add } => add.iter().all(|word| words.contains(word)),
@@ -87,12 +93,17 @@ pub fn is_applied(changes: &[Change], step: &Step) -> bool {
 }
 
 impl Change {
+    /// Puts `to` in place of the one word `from`.
+    pub fn word(from: &str, to: Vec<String>) -> Self {
+        Self::Word { from: from.to_owned(), to, with_value: false }
+    }
+
     /// The change in words: "use `bin/test` instead of `pytest`".
     pub fn describe(&self) -> String {
         match self {
             Self::Program { from, to } => format!("use `{}` instead of `{}`", to.join(" "), from.join(" ")),
-            Self::Word { from, to } if to.is_empty() => format!("leave out `{from}`"),
-            Self::Word { from, to } => format!("use `{}` instead of `{from}`", to.join(" ")),
+            Self::Word { from, to, .. } if to.is_empty() => format!("leave out `{from}`"),
+            Self::Word { from, to, .. } => format!("use `{}` instead of `{from}`", to.join(" ")),
             Self::Flags { add } => format!("add `{}`", add.join(" ")),
             Self::Variable { set } => format!("set `{set}`"),
             Self::Directory { dir } if dir.is_empty() => "run it from the project root".to_owned(),

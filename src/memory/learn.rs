@@ -97,7 +97,7 @@ impl Tutor<'_> {
             return Aftermath { passed: reading == Reading::Passed, ..Aftermath::default() };
         };
         let step = &steps[failure.step];
-        let lesson = self.capture(&failure, step, command, &redacted);
+        let lesson = self.capture(&failure, steps, command, &redacted);
         Aftermath {
             passed: false,
             unchanged: is_rerun_futile(&lesson, step).then(|| Unchanged::new(command, self.place, &lesson)),
@@ -107,7 +107,8 @@ impl Tutor<'_> {
     }
 
     /// Records a failure, and starts to watch for its fix.
-    fn capture(&mut self, failure: &Failure, step: &Step, command: &str, output: &str) -> Lesson {
+    fn capture(&mut self, failure: &Failure, steps: &[Step], command: &str, output: &str) -> Lesson {
+        let step = &steps[failure.step];
         let session = xxh3_64(self.session.as_bytes()) as u32;
         let mut lesson =
             Lesson::new(failure, step, &Occasion { command, output, place: self.place, session, at: self.now });
@@ -120,9 +121,19 @@ impl Tutor<'_> {
         notes::keep(&mut self.notes.met, id, 12);
         self.notes.open.retain(|open| open.id != id);
         if step.text().len() <= LONGEST_MENDABLE && !failure.is_about_whole_line() {
+            let heads = steps.iter().filter(|step| step.prepares()).take(4).map(Step::head).collect();
             let Failure { cause, error, trigger, .. } = failure.clone();
-            let open =
-                Open { id, step: lesson.step.clone(), cause, error, trigger, age: 0, edited: false, prepared: None };
+            let open = Open {
+                id,
+                step: lesson.step.clone(),
+                cause,
+                error,
+                trigger,
+                heads,
+                age: 0,
+                edited: false,
+                prepared: None,
+            };
             notes::keep(&mut self.notes.open, open, MOST_OPEN);
         }
         lesson
@@ -175,7 +186,7 @@ impl Tutor<'_> {
                 continue;
             };
             if changes.is_empty() {
-                changes.extend(open.prepared.map(|run| Change::Before { run }));
+                changes.extend(open.prepared.filter(|_| !open.edited).map(|run| Change::Before { run }));
             } else {
                 mended.push(open.id);
             }
@@ -228,10 +239,19 @@ impl Tutor<'_> {
     fn note_preparation(&mut self, step: &Step) {
         let (prepares, installs) = (step.prepares(), step.installs());
         let mut cured = Vec::new();
-        for open in self.notes.open.iter_mut().filter(|open| open.step.head() != step.head()) {
+        for open in self
+            .notes
+            .open
+            .iter_mut()
+            .filter(|open| installs || open.step.head() != step.head() && !open.heads.contains(&step.head()))
+        {
             let may_cure =
                 prepares || open.prepared.is_none() && open.cause != Cause::Code && step.program().contains('/');
-            if may_cure && step.wiring.input.is_empty() && step.text().len() <= LONGEST_MENDABLE / 3 {
+            if may_cure
+                && open.step.words != step.words
+                && step.wiring.input.is_empty()
+                && step.text().len() <= LONGEST_MENDABLE / 3
+            {
                 open.prepared = Some(step.text());
             }
             cured.extend((installs && matches!(open.cause, Cause::Program | Cause::Module)).then_some(open.id));

@@ -41,6 +41,8 @@ pub struct Open {
     pub cause: Cause,
     pub error: String,
     pub trigger: Option<Trigger>,
+    /// The heads of the steps that prepared for it. What was done then too cannot be the cure.
+    pub heads: Vec<String>,
     /// How many commands have run since.
     pub age: u8,
     /// Whether a file has been edited since, which would explain any success.

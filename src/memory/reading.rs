@@ -13,6 +13,9 @@ use super::trigger::{self, Form, Trigger};
 use crate::engine::Status;
 use crate::text;
 
+/// How far from the end of the output a fatal error may be.
+const LAST_LINES: usize = 6;
+
 const LONGEST_ERROR: usize = 300;
 
 /// Ended from outside: by `timeout`, Ctrl-C, `kill -9`, a closed pipe or `kill`.
@@ -186,9 +189,7 @@ impl Inquiry<'_> {
     }
 
     fn likely_worker(&self, sign: &Sign) -> Option<(usize, &Step)> {
-        // With no bad status to back it, a stray "permission denied" is as likely a warning.
-        if self.exit == 0 && matches!(sign.cause, Cause::Path | Cause::Access) || self.exit == 0 && is_usage_text(sign)
-        {
+        if self.exit == 0 && !self.is_grave(sign) {
             return None;
         }
         let workers = self.suspects().filter(|(_, step)| step.does_work());
@@ -198,6 +199,19 @@ impl Inquiry<'_> {
         let by_status =
             || self.suspects().rfind(|(_, step)| self.exit != 0 && step.wiring.fails_line && !self.is_answer());
         checker.or(named).or_else(|| workers.clone().next_back()).or_else(by_status)
+    }
+
+    /// Whether `sign` means failure with no bad status to back it. A stray "permission denied" is as likely a warning,
+    /// `--help` prints a usage too, and a program that went on after "error:" got over it.
+    fn is_grave(&self, sign: &Sign) -> bool {
+        let is_usage = sign.line.get(..6).is_some_and(|start| start.eq_ignore_ascii_case("usage:"));
+        match sign.cause {
+            Cause::Path | Cause::Access => false,
+            Cause::Unknown => {
+                !is_usage && self.output.trim_end().lines().rev().take(LAST_LINES).any(|line| line.trim() == sign.line)
+            }
+            _ => true,
+        }
     }
 
     /// A traceback's meaning is in its first line that is not indented.
@@ -237,11 +251,6 @@ fn is_from_shell(sign: &Sign) -> bool {
     sign.line
         .split_once(':')
         .is_some_and(|(speaker, _)| matches!(file_name(speaker), "bash" | "zsh" | "sh" | "dash" | "(eval)" | "fish"))
-}
-
-/// `--help` prints this too.
-fn is_usage_text(sign: &Sign) -> bool {
-    sign.line.get(..6).is_some_and(|start| start.eq_ignore_ascii_case("usage:"))
 }
 
 /// Whether `line` has `word` on its own, not as part of a longer path.

@@ -75,11 +75,11 @@ impl Sign<'_> {
 }
 
 /// Lower-case message shapes, the more telling first. `{}` is the subject, `#` a count above zero,
-/// and a leading `^` the start of a line.
+/// a leading `^` the start of a line, and a leading `$` a shell's name somewhere before.
 #[rustfmt::skip]
 const SHAPES: &[(Cause, &[&str])] = &[
     (Cause::Program, &[
-        "command not found: {}", "{}: command not found", "{}: not found\n", "fish: unknown command: {}",
+        "command not found: {}", "{}: command not found", "${}: not found\n", "fish: unknown command: {}",
         "{} is not recognized as an internal", "{}: executable file not found", "command not found",
     ]),
     (Cause::Module, &[
@@ -91,7 +91,7 @@ const SHAPES: &[(Cause, &[&str])] = &[
         "unrecognized option {}", "unrecognized flag {}", "unrecognized argument: {}", "unrecognized arguments: {}",
         "unrecognized subcommand {}", "unrecognized command {}", "unknown shorthand flag: {}", "unknown flag: {}",
         "unknown option {}", "unknown option: {}", "unknown switch {}", "unknown argument {}", "unknown argument: {}",
-        "unknown command {}", "unknown command: {}", "unknown subcommand {}", "unknown json field: {}",
+        "unknown command {}", "unknown command: {}", "unknown subcommand {}", "unknown subcommand: {}", "unknown json field: {}",
         "unknown predicate {}", "unexpected argument {}", "found argument {}", "invalid option {}",
         "invalid option: {}", "illegal option {}", "bad option: {}", "no such option: {}", "no such command: {}",
         "no such command {}", "no such subcommand: {}", "invalid choice: {}", "invalid argument {} for",
@@ -129,7 +129,7 @@ const SHAPES: &[(Cause, &[&str])] = &[
         "# failed", "# failing", "# fail\n", "^error[e", "^error: could not compile", "^error: test failed",
         ": error ts", "- error ts", "[build failed]", "^found # error", "^# issues:", "^✖ # problem", "^diff in ",
         "^build failed", "build failure", "^panic: ", " panicked at ", "^traceback (most recent call last)",
-        "^assertionerror", "^[warn] code style issues", "^would reformat",
+        "^assertionerror", "^[warn] code style issues", "^would reformat", "^conflict (",
     ]),
     (Cause::Unknown, &[
         "^error: ", "^fatal: ", "^npm error ", "^npm err! ", "elifecycle", "^make: *** ", "error task failed",
@@ -175,7 +175,8 @@ fn ends(output: &str) -> [&str; 2] {
 
 /// A shape, split at its placeholder.
 struct Shape {
-    anchored: bool,
+    /// `^`, `$` or nothing.
+    anchor: &'static str,
     before: &'static str,
     hole: Hole,
     after: &'static str,
@@ -190,13 +191,13 @@ enum Hole {
 
 impl Shape {
     fn parse(text: &'static str) -> Self {
-        let (anchored, text) = text.strip_prefix('^').map_or((false, text), |rest| (true, rest));
+        let (anchor, text) = text.split_at(usize::from(text.starts_with(['^', '$'])));
         let (before, hole, after) = match text.bytes().position(|byte| matches!(byte, b'{' | b'#')) {
             Some(at) if text.as_bytes()[at] == b'#' => (&text[..at], Hole::Count, &text[at + 1..]),
             Some(at) => (&text[..at], Hole::Subject, &text[at + 2..]),
             None => (text, Hole::None, ""),
         };
-        Self { anchored, before, hole, after }
+        Self { anchor, before, hole, after }
     }
 
     fn needle(&self) -> &'static str {
@@ -224,7 +225,12 @@ impl Shape {
             Hole::Subject => !word.is_empty(),
             Hole::Count => word.parse::<u32>().is_ok_and(|count| count > 0),
         };
-        (fits && (!self.anchored || lead.trim().is_empty())).then(|| Sign {
+        let is_placed = match self.anchor {
+            "^" => lead.trim().is_empty(),
+            "$" => lead.contains("sh:"),
+            _ => true,
+        };
+        (fits && is_placed).then(|| Sign {
             cause,
             line: text[start..end].trim(),
             subject: (self.hole == Hole::Subject).then_some(word),
@@ -280,7 +286,13 @@ mod tests {
 
     #[test]
     fn good_news_is_no_sign() {
-        for output in ["test result: ok. 4 passed; 0 failed", "Found 0 errors.", "handles error: gracefully", ""] {
+        for output in [
+            "test result: ok. 4 passed; 0 failed",
+            "Found 0 errors.",
+            "cache: not found",
+            "handles error: gracefully",
+            "",
+        ] {
             assert_eq!(find(output), []);
         }
     }

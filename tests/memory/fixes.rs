@@ -23,6 +23,7 @@ fn the_smallest_difference_carries_over_to_other_arguments() {
         ("gh pr diff 1 --stat", "unknown flag: --stat", "gh pr diff 1 --name-only", "gh pr diff 2 --stat", "gh pr diff 2 --name-only"),
         ("gh pr view --json url,notes", "Unknown JSON field: \"notes\"", "gh pr view --json url", "gh pr view 2 --json notes,id", "gh pr view 2 --json id"),
         ("npm run lint", "npm error Missing script: \"lint\"", "npm run lint:js", "npm run lint -- -q", "npm run lint:js -- -q"),
+        ("go vet -skip x ./a", "flag provided but not defined: -skip", "go vet ./a", "go vet -skip y ./b", "go vet ./b"),
         ("npm lint", "Unknown command: \"lint\"", "npm run lint", "npm lint", "npm run lint"),
         ("npm test", "npm error Missing script: \"test\"", "cd web && npm test", "npm test -- a", "cd web && npm test -- a"),
         ("npm test", "npm error enoent ENOENT: no such file or directory, open '/x/package.json'", "cd web && npm test", "npm test", "cd web && npm test"),
