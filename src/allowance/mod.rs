@@ -49,6 +49,8 @@ pub fn apply(cx: &Context<'_>, report: &mut Report, asker: Asker) {
         && !refusal.rules.is_empty()
         && cx.dirs.can_store()
     {
+        // A second grant replaces the first, so it must cover that one's rules too.
+        refusal.rules.extend(grant.iter().flat_map(|grant| grant.refusal.rules.iter().cloned()));
         refusal.verdict = engine::delivered(cx, strictest);
         finding.text.push_str(&invitation(&refusal));
         finding.meta.insert("allow_id".to_owned(), refusal.id.clone().into());

@@ -91,7 +91,8 @@ pub fn run(around: &Surroundings, event: &Event, delivery: Delivery, outlet: &mu
         // This stands unless the snapshot comes to an end, so that no crash lets a loss through unsaved.
         report.findings.push(undo::unfinished(&cx));
         outlet.provisional(&decide(&report));
-        if let Some(outcome) = attempt("snapshot", || Ok(undo::snapshot(&cx, &report.losses))) {
+        if let Some(mut outcome) = attempt("snapshot", || Ok(undo::snapshot(&cx, &report.losses))) {
+            allowance::apply(&asked, &mut outcome, Asker::Hook(delivery.payload));
             report.findings.pop();
             report.absorb(outcome);
         }
