@@ -77,9 +77,8 @@ fn after_tool(payload: Payload, load: impl FnOnce(&mut Surroundings) -> Vec<Rule
         around = Surroundings::of(&event, Instant::now());
         let mut answer = Answer::default();
         engine::run(&around, &event, delivery, &mut answer);
-        if let Some(reply) = (WIRE.reply)(&event, &answer.decision) {
-            // The script ran `learn hook` first, on the same stdout, and a second object would spoil its reply.
-            return if answer.is_repeat { Ok(()) } else { output::json(&reply) };
+        if let Some(reply) = (WIRE.reply)(&event, &answer.0) {
+            return output::json(&reply);
         }
     }
     let rules = load(&mut around);
@@ -90,20 +89,13 @@ fn after_tool(payload: Payload, load: impl FnOnce(&mut Surroundings) -> Vec<Rule
 }
 
 #[derive(Default)]
-struct Answer {
-    decision: Decision,
-    is_repeat: bool,
-}
+struct Answer(Decision);
 
 impl Outlet for Answer {
     fn provisional(&mut self, _: &Decision) {}
 
-    fn repeated(&mut self) {
-        self.is_repeat = true;
-    }
-
     fn reply(&mut self, decision: &Decision) {
-        self.decision = decision.clone();
+        self.0 = decision.clone();
     }
 }
 

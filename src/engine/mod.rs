@@ -39,8 +39,6 @@ pub const SELF_TEST_VARIABLE: &str = "HOOKWRIGHT_SELF_TEST";
 pub trait Outlet {
     /// The answer so far, to be given if the process cannot finish.
     fn provisional(&mut self, decision: &Decision);
-    /// Another delivery of this event has had its turn.
-    fn repeated(&mut self) {}
     /// The answer.
     fn reply(&mut self, decision: &Decision);
 }
@@ -74,7 +72,6 @@ pub fn run(around: &Surroundings, event: &Event, delivery: Delivery, outlet: &mu
         Some(Turn::First(claim)) => (Some(claim), false),
         Some(Turn::Repeat(findings)) => {
             report.findings.extend(findings);
-            outlet.repeated();
             (None, true)
         }
         None => (None, false),
