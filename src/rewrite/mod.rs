@@ -63,7 +63,9 @@ pub fn check_graph(cx: &Context<'_>) -> Result<Report> {
 /// The rules from corrections and then from settings. For one term, they win over a graph's.
 pub fn own_rules(cx: &Context<'_>) -> Vec<Rule> {
     let rule = |it: Correction| {
-        let scope = if it.is_about_files() { rule::Scope::Both } else { rule::Scope::Commands };
+        // One of no known type may be about anything, but shell syntax has no place in a message.
+        let is_wording = it.is_about_files() || it.kind.starts_with("other:") && position::is_plain(&it.corrected);
+        let scope = if is_wording { rule::Scope::Both } else { rule::Scope::Commands };
         Rule::new(&it.original, &it.corrected, scope, Source::Correction(it.id.to_string()))
     };
     memory::applied_corrections(cx).into_iter().filter_map(rule).chain(cx.settings.rewrite.rules()).collect()

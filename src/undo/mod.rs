@@ -37,6 +37,7 @@ pub use summary::{Summary, list};
 
 use crate::config::Level;
 use crate::engine::{Context, Finding, Report, Verdict};
+use crate::workspace::Appraiser;
 use crate::{secrets, text};
 
 /// The trace's name for this step.
@@ -64,7 +65,9 @@ fn save(cx: &Context<'_>, losses: &[Loss]) -> Result<Option<Manifest>> {
     let store = Store::new(cx.dirs);
     let mut held = store.hold(&budget)?;
     let mut capture = Capture::new(&mut held, budget);
-    let disposable = |_: &Path| false;
+    let appraiser = Appraiser::new(cx.workspace, &cx.settings.guard.disposable);
+    // A branch may be called `build`, and a folder inside `.git` with it.
+    let disposable = |folder: &Path| appraiser.git_dir_above(folder).is_none() && appraiser.is_disposable_itself(folder);
     losses.iter().try_for_each(|loss| capture.add(loss, &disposable))?;
 
     let command = cx.event.command().unwrap_or_default();
