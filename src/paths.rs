@@ -1,10 +1,16 @@
 //! Working out which file a path means.
 
+use std::borrow::Cow;
+use std::ffi::OsString;
 use std::fs;
+use std::os::unix::ffi::OsStringExt;
 use std::path::{Component, Path, PathBuf};
 
 /// Linux gives up on a path after this many symbolic links.
 const MAX_LINKS: u32 = 40;
+
+/// The start of the 256 private-use characters that stand for raw bytes.
+const ESCAPED_BYTES: u32 = 0x10_FE00;
 
 /// Removes `.` and `..` without looking at the disk.
 pub fn normalize(path: &Path) -> PathBuf {
@@ -63,6 +69,31 @@ pub fn fits_across_folders(glob: &str, path: &Path) -> bool {
     fast_glob::glob_match(flat(&glob.replace("**/", "*").replace("**", "*")), flat(&path.to_string_lossy()))
 }
 
+/// A name as text, losslessly: each byte that is not UTF-8 becomes a private-use character that [`from_text`] reads.
+pub fn to_text(name: &[u8]) -> String {
+    let escape = |byte: &u8| char::from_u32(ESCAPED_BYTES + u32::from(*byte));
+    name.utf8_chunks()
+        .flat_map(|chunk| chunk.valid().chars().chain(chunk.invalid().iter().filter_map(escape)))
+        .collect()
+}
+
+/// The path that a word names, which may have come from [`to_text`].
+pub fn from_text(text: &str) -> Cow<'_, Path> {
+    let unescape =
+        |c: char| u8::try_from(u32::from(c).checked_sub(ESCAPED_BYTES)?).ok().filter(|byte| !byte.is_ascii());
+    if text.is_ascii() {
+        return Path::new(text).into();
+    }
+    let mut bytes = Vec::with_capacity(text.len());
+    for c in text.chars() {
+        match unescape(c) {
+            Some(byte) => bytes.push(byte),
+            None => bytes.extend(c.encode_utf8(&mut [0; 4]).bytes()),
+        }
+    }
+    PathBuf::from(OsString::from_vec(bytes)).into()
+}
+
 /// Turns an id from outside into one file name. Ordinary ids are unchanged; any other is made harmless and given a
 /// hash, so that no id leaves its folder and no two share a file.
 pub fn file_name_for(id: &str) -> String {
@@ -99,6 +130,13 @@ mod tests {
         assert_eq!(resolve(&root.join("dangling")), root.join("gone"));
         assert_eq!(resolve_parent(&root.join("link")), root.join("link"));
         assert_eq!(resolve(&root.join("loop")), root.join("loop"));
+    }
+
+    #[test]
+    fn any_name_survives_being_text() {
+        for name in [&b"plain"[..], "é日本".as_bytes(), b"latin\xe9\xff", b"\xe6\x97 cut"] {
+            assert_eq!(from_text(&to_text(name)).as_os_str().as_encoded_bytes(), name);
+        }
     }
 
     #[test]

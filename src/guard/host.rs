@@ -62,8 +62,9 @@ impl Host for Disk<'_> {
 
     fn list(&mut self, dir: &Path) -> Option<Vec<(String, FileKind)>> {
         self.sight()?;
-        let describe =
-            |entry: fs::DirEntry| Some((entry.file_name().to_string_lossy().into(), kind_of(entry.file_type().ok()?)));
+        let describe = |entry: fs::DirEntry| {
+            Some((paths::to_text(entry.file_name().as_encoded_bytes()), kind_of(entry.file_type().ok()?)))
+        };
         Some(fs::read_dir(dir).ok()?.flatten().filter_map(describe).collect())
     }
 
@@ -92,7 +93,7 @@ impl Host for Disk<'_> {
                 let mut command = git.command(args).ok()?;
                 command.current_dir(dir);
                 let done = git.run(command, &[]).ok().filter(|done| done.succeeded())?;
-                Some(String::from_utf8(done.stdout).ok()?.trim_end_matches('\n').to_owned())
+                Some(paths::to_text(&done.stdout).trim_end_matches('\n').to_owned())
             }
         }
     }

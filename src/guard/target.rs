@@ -27,7 +27,7 @@ impl Judge<'_> {
     /// Where `word` points. A link in last place is followed if `follow`, or if the word ends in a slash.
     pub(super) fn target(&self, invocation: &Invocation, word: &Word, follow: bool) -> Target {
         let text = word.as_str();
-        let written = invocation.dir.as_deref().unwrap_or(Path::new("")).join(text);
+        let written = invocation.dir.as_deref().unwrap_or(Path::new("")).join(paths::from_text(text));
         if text.is_empty() || follow && places::is_stream(&written) {
             return Target::Nowhere;
         }

@@ -59,7 +59,7 @@ pub(super) fn decode(text: &str, dialect: Dialect) -> String {
         // A word is a C string.
         out.truncate(memchr::memchr(0, &out).unwrap_or(out.len()));
     }
-    String::from_utf8_lossy(&out).into_owned()
+    crate::paths::to_text(&out)
 }
 
 /// Takes up to `most` digits off the front of `rest`.

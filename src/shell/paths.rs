@@ -7,7 +7,7 @@ use std::path::{Component, Path, PathBuf};
 pub fn resolve(dir: Option<&Path>, path: &str) -> Option<PathBuf> {
     let base = if path.starts_with('/') { Path::new("/") } else { dir? };
     let mut resolved = PathBuf::new();
-    for component in base.components().chain(Path::new(path).components()) {
+    for component in base.components().chain(crate::paths::from_text(path).components()) {
         match component {
             Component::CurDir => {}
             Component::ParentDir => _ = resolved.pop(),

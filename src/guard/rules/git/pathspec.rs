@@ -35,7 +35,7 @@ impl Pathspec {
             } else {
                 &site.dir
             };
-            let path = paths::resolve_parent(&base.join(path));
+            let path = paths::resolve_parent(&base.join(paths::from_text(path)));
             let is_all = |pattern: &str| site.dir == site.root && matches!(pattern, "*" | "./*");
             let is_excluded = magic.contains(['!', '^']) || magic.contains("exclude");
             spec.is_whole_tree |=
