@@ -80,6 +80,11 @@ impl StatusEntry {
         matches!(self.code[0], b'A' | b'M' | b'T') && !self.is_conflict()
     }
 
+    /// Whether the index holds content that neither `HEAD` nor the file does.
+    pub fn has_content_only_in_index(&self) -> bool {
+        self.has_staged_content() && self.code[1] != b' '
+    }
+
     /// Whether the file holds content that the index does not.
     pub fn has_unstaged_content(&self) -> bool {
         matches!(self.code[1], b'A' | b'M' | b'T') || self.is_conflict()

@@ -40,6 +40,12 @@ pub enum GitAction {
         paths: Vec<Word>,
         untracked: bool,
     },
+    /// Takes changes out of the index and leaves the files alone; all of them if there are no pathspecs.
+    Unstage {
+        paths: Vec<Word>,
+        /// The one operand of `git reset`: a commit to move the branch to, unless it is a path.
+        target: Option<Word>,
+    },
     /// Commits the index.
     Commit,
     /// Moves changes into a new stash.
@@ -100,6 +106,19 @@ pub struct Discard {
     pub staged: bool,
     /// The commit that the files come from, which may bring files that are untracked here.
     pub source: Option<Word>,
+    pub also: Also,
+}
+
+/// What else a discard does.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Also {
+    Nothing,
+    /// Deletes the files, unchanged ones too.
+    Deletes,
+    /// Moves the current branch to the source.
+    MovesBranch,
+    /// Checks out another branch or commit.
+    Switches,
 }
 
 /// What `git clean` deletes.
@@ -160,6 +179,7 @@ impl fmt::Display for GitAction {
             Self::RenameBranch { to, .. } => write!(f, "renames a branch to {to}"),
             Self::Merge(revision) => write!(f, "merges {revision}"),
             Self::Stage { paths, .. } => write!(f, "stages {}", scope(paths)),
+            Self::Unstage { paths, .. } => write!(f, "unstages {}", scope(paths)),
             Self::Commit => f.write_str("commits"),
             Self::Stash(stashing) => write!(f, "stashes {}", scope(&stashing.paths)),
             Self::Unstash { .. } => f.write_str("applies a stash"),

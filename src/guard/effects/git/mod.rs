@@ -6,7 +6,7 @@ mod push;
 mod refs;
 mod tree;
 
-pub use action::{Clean, Discard, GitAction, Ignored, Push, Stashing};
+pub use action::{Also, Clean, Discard, GitAction, Ignored, Push, Stashing};
 
 use crate::guard::{Args, Effect, Syntax};
 use crate::shell::{Invocation, Word};

@@ -1,13 +1,18 @@
 //! Subcommands that change the work tree and the index.
 
-use super::{Clean, Discard, GitAction, GitCall, Ignored, no_verify, ref_in};
+use super::{Also, Clean, Discard, GitAction, GitCall, Ignored, no_verify, ref_in};
 use crate::guard::Args;
 use crate::shell::Word;
 
 type Actions = Option<Vec<GitAction>>;
 
 fn discard(paths: Vec<Word>, staged: bool, source: Option<&Word>) -> GitAction {
-    GitAction::Discard(Discard { paths, staged, source: source.cloned() })
+    GitAction::Discard(Discard { paths, staged, source: source.cloned(), also: Also::Nothing })
+}
+
+/// Discards everything, on the way to `source`.
+fn discard_all(source: Option<&Word>, also: Also) -> GitAction {
+    GitAction::Discard(Discard { paths: Vec::new(), staged: true, source: source.cloned(), also })
 }
 
 /// The pathspecs among the operands from `first` on. Those in a file are not known.
@@ -19,7 +24,13 @@ fn pathspecs(args: &Args<'_>, first: usize) -> Vec<Word> {
 
 pub fn reset(call: &GitCall<'_>) -> Actions {
     let args = call.parse("--hard --help --soft --mixed --merge --keep")?;
-    args.has("--hard").then(|| vec![discard(Vec::new(), true, args.operands.first().copied())])
+    if args.has("--hard") {
+        return Some(vec![discard_all(args.operands.first().copied(), Also::MovesBranch)]);
+    }
+    // A commit that is taken for one more path matches nothing.
+    let mut paths = args.operands_from(0);
+    let target = if paths.len() == 1 && args.dashes != Some(0) { paths.pop() } else { None };
+    (!args.has("--soft")).then(|| vec![GitAction::Unstage { paths, target }])
 }
 
 pub fn checkout(call: &GitCall<'_>) -> Actions {
@@ -33,7 +44,7 @@ pub fn checkout(call: &GitCall<'_>) -> Actions {
     }
     let first = args.operands.first().copied();
     if let Some(actions) = new_branch(&args, "-b", "-B") {
-        return Some(args.has("-f").then(|| discard(Vec::new(), true, first)).into_iter().chain(actions).collect());
+        return Some(args.has("-f").then(|| discard_all(first, Also::Switches)).into_iter().chain(actions).collect());
     }
     let paths = pathspecs(&args, args.dashes.unwrap_or(1));
     let is_certainly_path = |word: &Word| word.pattern().is_some() || word.as_str().starts_with(['.', ':', '/']);
@@ -44,7 +55,7 @@ pub fn checkout(call: &GitCall<'_>) -> Actions {
         // The first word is a commit or one more path. As a path it matches nothing if it is a commit.
         (_, None) if !paths.is_empty() => vec![discard(pathspecs(&args, 0), true, first)],
         (Some(name), None) if args.has("-f") => vec![GitAction::Checkout { name: name.clone(), force: true }],
-        _ if args.has("-f") => vec![discard(Vec::new(), true, first)],
+        _ if args.has("-f") => vec![discard_all(first, Also::Switches)],
         (Some(name), None) if !args.has_any(&["--detach", "--track"]) => {
             vec![GitAction::Checkout { name: name.clone(), force: false }]
         }
@@ -56,7 +67,7 @@ pub fn switch(call: &GitCall<'_>) -> Actions {
     let args = call.parse(
         "-f|--force|--discard-changes -c|--create= -C|--force-create= --orphan= -d|--detach -t|--track --conflict=",
     )?;
-    let forced = args.has("-f").then(|| discard(Vec::new(), true, args.operands.first().copied()));
+    let forced = args.has("-f").then(|| discard_all(args.operands.first().copied(), Also::Switches));
     let moves = new_branch(&args, "-c", "-C").or_else(|| Some(vec![switch_to(&args)?]));
     Some(forced.into_iter().chain(moves.into_iter().flatten()).collect())
 }
@@ -82,8 +93,10 @@ pub fn restore(call: &GitCall<'_>) -> Actions {
         "-s|--source= -S|--staged -W|--worktree -p|--patch -2|--ours -3|--theirs --conflict= --pathspec-from-file=",
     )?;
     let paths = pathspecs(&args, 0);
-    let touches_files = args.has("--worktree") || !args.has("--staged");
-    let discards = touches_files && !paths.is_empty() && !args.has_any(&["--patch", "--ours", "--theirs"]);
+    if args.has("--staged") && !args.has("--worktree") {
+        return Some(vec![GitAction::Unstage { paths, target: None }]);
+    }
+    let discards = !paths.is_empty() && !args.has_any(&["--patch", "--ours", "--theirs"]);
     discards.then(|| vec![discard(paths, args.has("--staged"), args.value("--source"))])
 }
 
@@ -104,7 +117,12 @@ pub fn remove(call: &GitCall<'_>) -> Actions {
     let args = call.parse("-f|--force -n|--dry-run --cached --pathspec-from-file=")?;
     let paths = pathspecs(&args, 0);
     let submodules = GitAction::DiscardSubmodules { paths: paths.clone(), untracked: true };
-    (args.has("-f") && !args.has("--cached") && !paths.is_empty()).then(|| vec![discard(paths, true, None), submodules])
+    (args.has("-f") && !paths.is_empty()).then(|| match args.has("--cached") {
+        true => vec![GitAction::Unstage { paths, target: None }],
+        false => {
+            vec![GitAction::Discard(Discard { paths, staged: true, source: None, also: Also::Deletes }), submodules]
+        }
+    })
 }
 
 pub fn rename(call: &GitCall<'_>) -> Actions {
@@ -116,7 +134,7 @@ pub fn rename(call: &GitCall<'_>) -> Actions {
 
 pub fn read_tree(call: &GitCall<'_>) -> Actions {
     let args = call.parse("--reset -u -n|--dry-run --prefix= --index-output=")?;
-    (args.has("--reset") && args.has("-u")).then(|| vec![discard(Vec::new(), true, args.operands.last().copied())])
+    (args.has("--reset") && args.has("-u")).then(|| vec![discard_all(args.operands.last().copied(), Also::Nothing)])
 }
 
 pub fn checkout_index(call: &GitCall<'_>) -> Actions {

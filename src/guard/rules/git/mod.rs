@@ -118,10 +118,12 @@ pub(super) fn apply(judge: &mut Judge<'_>, step: &Step<'_>, damage: &mut Damage,
         GitAction::Clean(clean) => tree::clean(judge, site, clean),
         GitAction::Checkout { name, force } => tree::checkout(judge, site, name, *force),
         GitAction::Stage { paths, untracked } => tree::stage(judge, site, paths, *untracked),
+        GitAction::Unstage { paths, target } => tree::unstage(judge, site, paths, target.as_ref()),
         GitAction::Commit => judge.repos.of(site).commit(),
         GitAction::RemoveWorktree { path, force } => tree::remove_worktree(judge, site, path, *force),
         GitAction::DiscardSubmodules { paths, untracked } => tree::discard_submodules(judge, site, paths, *untracked),
         GitAction::Move { sources, destination, force } => {
+            tree::restage(judge, site, &[sources.as_slice(), std::slice::from_ref(destination)].concat());
             let (sources, destination) = (sources.iter().map(|it| site.word(it)).collect(), site.word(destination));
             let moved = Transfer { clobbers: *force, ..Transfer::new(TransferKind::Move, sources, destination) };
             files::transfer(judge, step, damage, &moved);

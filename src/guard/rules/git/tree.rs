@@ -1,20 +1,23 @@
 //! Discarding uncommitted work.
 
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use super::forecast::{Keeper, Saved};
 use super::pathspec::Pathspec;
-use super::site::Site;
+use super::site::{Site, Stake};
 use super::{DISCARD_ALL, DISCARD_CHANGES, inspect, refs};
 use crate::guard::Judge;
-use crate::guard::effects::git::{Clean, Discard, Ignored};
+use crate::guard::effects::git::{Also, Clean, Discard, Ignored};
 use crate::guard::forecast::{Entry, Found};
 use crate::guard::rules::files::describe;
-use crate::paths;
 use crate::shell::Word;
 use crate::undo::Loss;
+use crate::workspace::git::Git;
 use crate::workspace::status::StatusEntry;
 use crate::workspace::{Checkout, Contents, Worth};
+use crate::{files, paths};
 
 /// Which kinds of uncommitted work a command takes.
 #[derive(Debug, Clone, Copy, Default)]
@@ -45,9 +48,15 @@ pub fn discard(judge: &mut Judge<'_>, site: &Site, discard: &Discard) {
     if spec.is_whole_tree || spec.has_wildcards() || spec.literals().any(is_tracked) {
         taken = take(judge, checkout, kinds, |path| spec.selects(path));
     }
-    // A file from another commit lands on an untracked one of the same name.
-    for path in spec.literals().filter(|path| brings_files && path.is_file() && !is_tracked(path)) {
-        taken.add(judge, path, None);
+    let source = discard.source.as_ref().filter(|_| brings_files);
+    for path in source.map_or_else(Vec::new, |source| differing(checkout, source, &spec)) {
+        if !is_tracked(&path) && path.symlink_metadata().is_ok() {
+            // A file from another commit lands on an untracked one of the same name.
+            taken.add(judge, &path, None);
+        } else if discard.also == Also::Nothing {
+            // Where `HEAD` moves, undo brings the unchanged files along by itself.
+            taken.paths.push(path);
+        }
     }
     let work_tree = checkout.repo.work_tree.clone();
     if discard.staged {
@@ -58,17 +67,74 @@ pub fn discard(judge: &mut Judge<'_>, site: &Site, discard: &Discard) {
         };
         judge.also_change(Loss::Index { work_tree: work_tree.clone(), paths });
     }
-    if brings_files && discard.paths.is_empty() {
-        let branch = judge.repos.of(site).branch(site).map(|branch| format!("refs/heads/{branch}"));
-        for name in branch.into_iter().chain(["HEAD".to_owned()]) {
+    match discard.also {
+        Also::Deletes => tracked(checkout, &spec).for_each(|path| judge.also_change(Loss::Path(path))),
+        Also::MovesBranch if brings_files => {
             // The commits that the branch leaves behind are a loss in themselves.
-            judge.lose(Loss::Ref { work_tree: work_tree.clone(), name });
+            let name = checked_out(judge, site);
+            judge.lose(Loss::Ref { work_tree, name });
         }
-    } else if brings_files {
-        let tracked = checkout.index().under(Path::new("")).map(|(path, _)| work_tree.join(path));
-        tracked.filter(|path| spec.selects(path)).for_each(|path| judge.also_change(Loss::Path(path)));
+        Also::Switches => judge.also_change(Loss::Ref { work_tree, name: "HEAD".to_owned() }),
+        Also::MovesBranch | Also::Nothing => {}
     }
     conclude(judge, taken, spec.is_whole_tree && site.is_project(judge), "uncommitted changes");
+}
+
+/// The selected files that are not as `source` has them. If git cannot say, those that are named outright.
+fn differing(checkout: &Checkout, source: &Word, spec: &Pathspec) -> Vec<PathBuf> {
+    let source = source.known().filter(|source| !source.starts_with('-'));
+    let listed =
+        source.and_then(|source| listing(checkout, &["diff", "--name-only", "--no-renames", "-z", source, "--"]));
+    let mut paths = listed.unwrap_or_else(|| spec.literals().filter(|path| path.is_file()).map(Into::into).collect());
+    paths.retain(|path| spec.selects(path));
+    paths
+}
+
+/// The paths that git prints when run with these arguments, which include `-z`.
+fn listing(checkout: &Checkout, args: &[&str]) -> Option<Vec<PathBuf>> {
+    let output = Git::new(&checkout.repo).bytes(args).ok()?;
+    let names = output.split(|byte| *byte == 0).filter(|name| !name.is_empty());
+    Some(names.map(|name| checkout.repo.work_tree.join(OsStr::from_bytes(name)).components().collect()).collect())
+}
+
+/// Unstaging is routine and never stopped, but a version that was staged and then edited exists nowhere else.
+pub fn unstage(judge: &mut Judge<'_>, site: &Site, paths: &[Word], target: Option<&Word>) {
+    let Some(checkout) = site.checkout.as_deref().filter(|_| matches!(site.stake, Stake::Visible)) else { return };
+    let as_path = target.map(|word| Pathspec::new(site, std::slice::from_ref(word)));
+    let as_path = as_path.filter(|spec| tracked(checkout, spec).next().is_some());
+    let work_tree = checkout.repo.work_tree.clone();
+    if as_path.is_none() && target.is_some_and(|commit| !matches!(commit.known(), Some("HEAD" | "@"))) {
+        let name = checked_out(judge, site);
+        judge.also_change(Loss::Ref { work_tree: work_tree.clone(), name });
+    }
+    let spec = as_path.unwrap_or_else(|| Pathspec::new(site, paths));
+    let entries = checkout.status().into_iter().flat_map(|status| &status.entries).filter(|entry| entry.is_tracked());
+    let changed: Vec<_> =
+        entries.map(|it| (work_tree.join(&it.path), it)).filter(|(path, _)| spec.selects(path)).collect();
+    if changed.iter().any(|(_, entry)| entry.has_content_only_in_index()) {
+        let selected = changed.into_iter().map(|(path, _)| path).chain(tracked(checkout, &spec));
+        let paths = if spec.is_whole_tree { Vec::new() } else { selected.collect() };
+        judge.lose(Loss::Index { work_tree, paths });
+    }
+}
+
+/// Notes that the index entries of these paths change.
+pub fn restage(judge: &mut Judge<'_>, site: &Site, paths: &[Word]) {
+    if let Some(checkout) = site.checkout.as_deref().filter(|_| matches!(site.stake, Stake::Visible)) {
+        let paths = Pathspec::new(site, paths).literals().map(Into::into).collect();
+        judge.also_change(Loss::Index { work_tree: checkout.repo.work_tree.clone(), paths });
+    }
+}
+
+/// The selected files of the index.
+fn tracked(checkout: &Checkout, spec: &Pathspec) -> impl Iterator<Item = PathBuf> {
+    let all = checkout.index().under(Path::new("")).map(|(path, _)| checkout.repo.work_tree.join(path));
+    all.filter(|path| spec.selects(path))
+}
+
+/// The ref that a reset moves.
+fn checked_out(judge: &mut Judge<'_>, site: &Site) -> String {
+    judge.repos.of(site).branch(site).map_or_else(|| "HEAD".to_owned(), |branch| format!("refs/heads/{branch}"))
 }
 
 pub fn clean(judge: &mut Judge<'_>, site: &Site, clean: &Clean) {
@@ -101,6 +167,24 @@ pub fn clean(judge: &mut Judge<'_>, site: &Site, clean: &Clean) {
     conclude(judge, taken, spec.is_whole_tree && site.is_project(judge), "untracked files");
 }
 
+/// The untracked folders that hold nothing, which `git status` does not list.
+fn empty_folders(judge: &Judge<'_>, checkout: &Checkout) -> impl Iterator<Item = PathBuf> {
+    let mut pending =
+        listing(checkout, &["ls-files", "--others", "--directory", "--exclude-standard", "-z"]).unwrap_or_default();
+    std::iter::from_fn(move || {
+        while let Some(path) = pending.pop() {
+            if path.symlink_metadata().is_ok_and(|it| it.is_dir()) && !judge.appraiser.is_disposable_itself(&path) {
+                let before = pending.len();
+                pending.extend(files::entries(&path));
+                if pending.len() == before {
+                    return Some(path);
+                }
+            }
+        }
+        None
+    })
+}
+
 /// `git checkout NAME`. Git prefers a branch to a path of the same name.
 pub fn checkout(judge: &mut Judge<'_>, site: &Site, name: &Word, force: bool) {
     let branch = format!("refs/heads/{}", name.as_str());
@@ -112,10 +196,18 @@ pub fn checkout(judge: &mut Judge<'_>, site: &Site, name: &Word, force: bool) {
         !is_new_branch && !checkout.has_ref(&branch) && (is_wild || spec.literals().any(is_tracked))
     });
     if is_path {
-        return discard(judge, site, &Discard { paths: vec![name.clone()], staged: false, source: None });
+        return discard(
+            judge,
+            site,
+            &Discard { paths: vec![name.clone()], staged: false, source: None, also: Also::Nothing },
+        );
     }
     if force {
-        discard(judge, site, &Discard { paths: Vec::new(), staged: true, source: Some(name.clone()) });
+        discard(
+            judge,
+            site,
+            &Discard { paths: Vec::new(), staged: true, source: Some(name.clone()), also: Also::Switches },
+        );
     }
     refs::switch(judge, site, name);
 }
@@ -207,11 +299,16 @@ pub fn take(judge: &Judge<'_>, checkout: &Checkout, kinds: Kinds, selects: impl 
             () if kinds.staged && entry.has_staged_content() => {
                 Some(if path.symlink_metadata().is_ok_and(is_own) { Worth::Own } else { Worth::Changed })
             }
+            // After `git rm --cached`, the file is untracked and `HEAD`'s version lands on it.
+            () if kinds.staged && checkout.index().get(&entry.path).is_none() && path.is_file() => None,
             () if entry.is_tracked() && (!entry.has_unstaged_content() || path.is_dir()) => Some(Worth::Restorable),
             () => None,
         };
         let is_saved = has_saved(judge, &path, kinds.staged);
         taken.add(judge, &path, if is_saved { Some(Worth::Own) } else { worth });
+    }
+    if kinds.untracked && !taken.paths.is_empty() {
+        taken.paths.extend(empty_folders(judge, checkout).filter(|path| selects(path)));
     }
     taken
 }
