@@ -197,6 +197,15 @@ impl Manifest {
         self.entry(path).is_some() || above.any(|entry| !matches!(entry.node, Node::Folder { .. }))
     }
 
+    /// The folders that there were, with their modes: those above the entries, and then those among them.
+    pub fn folders(&self) -> impl Iterator<Item = (&Path, u32)> {
+        let saved = self.entries.iter().filter_map(|entry| match entry.node {
+            Node::Folder { mode } => Some((entry.path.as_path(), mode)),
+            _ => None,
+        });
+        self.parents.iter().filter_map(|parent| Some((parent.path.as_path(), parent.mode?))).chain(saved)
+    }
+
     /// Every piece of content that a restore needs.
     pub fn blobs(&self) -> impl Iterator<Item = &Blob> {
         let files = self.entries.iter().filter_map(|entry| entry.node.content());

@@ -13,7 +13,7 @@ use super::budget::Budget;
 use super::git::index::{self, Listing};
 use super::git::refs::{HEAD, Refs};
 use super::git::{history, stash};
-use super::manifest::{Manifest, Node, RefState, RepoPath, RepoState, StashState, Target};
+use super::manifest::{Manifest, Node, Origin, RefState, RepoPath, RepoState, StashState, Target};
 use super::{store, tree};
 use crate::workspace::Repo;
 
@@ -129,7 +129,9 @@ impl<'m> RepoPlan<'m> {
 
         // As in `git reset --keep`, whatever was not edited follows the commit.
         let to = Listing::of_commit(repo, Some(commit), budget)?;
-        let mut follow = from.differences(&to);
+        // The backup of a restore lists all that the restore changed, so nothing else may follow.
+        let is_backup = matches!(manifest.origin, Origin::Restore { .. });
+        let mut follow = if is_backup { BTreeSet::new() } else { from.differences(&to) };
         follow.retain(|path| index.get(path) == from.get(path));
         plan.index = index::changes(saved.index.as_ref(), &follow, &index, &to);
         let edited = index::unstaged(repo, budget)?;

@@ -76,6 +76,10 @@ pub fn restore(store: &Store, manifest: &Manifest) -> Result<Restored> {
     for repo in &plan.repos {
         attempt(&repo.repo.work_tree, put_back_repo(repo, &held, &budget));
     }
+    // Git removes the folders that a checkout empties.
+    for (folder, mode) in manifest.folders().filter(|(folder, _)| matches!(tree::look(folder), Ok(None))) {
+        attempt(folder, fs::create_dir_all(folder).map_err(Into::into).and_then(|()| set_mode(folder, mode)));
+    }
     // Last and deepest first, since a mode may forbid writing in the folder.
     for change in plan.files.iter().rev() {
         if let Node::Folder { mode } = change.wanted
