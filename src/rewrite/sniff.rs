@@ -3,9 +3,8 @@
 //! Taking a command for text would change its data (`grep npm`), while taking text for a command only leaves it as it
 //! is. So text has to prove itself.
 
-use std::env;
-
 use super::rule::Rule;
+use crate::process;
 use crate::shell::{self, Join, Simple};
 
 /// Words that sentences need and command lines hardly have.
@@ -45,8 +44,7 @@ fn uses_shell_syntax(simple: &Simple) -> bool {
 }
 
 fn is_program(name: &str) -> bool {
-    BUILTINS.contains(&name)
-        || env::var_os("PATH").is_some_and(|path| env::split_paths(&path).any(|dir| dir.join(name).is_file()))
+    BUILTINS.contains(&name) || process::find_program(name).is_some()
 }
 
 #[cfg(test)]
