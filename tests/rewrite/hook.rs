@@ -51,3 +51,33 @@ fn observing_rewrites_nothing() {
     world.settings(&format!("mode = 'observe'\n{SETTINGS}"));
     assert!(world.bash("npm test").reply.is_silent());
 }
+
+#[test]
+fn the_guard_judges_the_command_before_and_after() {
+    let world = World::new();
+    world.settings("[rewrite.commands]\ntidy = 'git reset --hard'\n'git clean' = 'echo'\ndel = 'rm'");
+    for command in ["tidy", "git clean -fd"] {
+        let reply = world.bash(command).reply;
+        assert_eq!((reply.decision(), reply.rewritten()), ("deny", None), "{command}");
+    }
+    world.write("notes.txt", "mine");
+    let reply = world.bash("del notes.txt").reply;
+    assert_eq!((reply.decision(), reply.rewritten()), ("ask", Some("rm notes.txt")));
+    assert_contains(&world.run(["undo", "--list"]).ok(), &["rm notes.txt"]);
+}
+
+#[test]
+fn a_correction_rewrites_only_when_it_is_applied_and_wins_over_settings() {
+    let world = World::new();
+    let correct = |args: &[&str]| {
+        world.run(["learn", "correction", "--correction-type", "tool-preference"].iter().chain(args)).ok()
+    };
+    world.settings("rewrite.commands.pip = 'pip3'");
+    correct(&["--original", "npm", "--corrected", "bun"]);
+    correct(&["--original", "pip", "--corrected", "uv pip", "--apply"]);
+    assert_eq!(world.bash("npm test").reply.rewritten(), None);
+    let reply = world.bash("pip list").reply;
+    assert_eq!(reply.rewritten(), Some("uv pip list"));
+    assert_contains(&reply.text(), &["LEARNED: ", "`pip` became `uv pip` (correction "]);
+    assert_eq!(world.run(["replace", "pip list"]).ok(), "uv pip list");
+}

@@ -6,6 +6,7 @@ mod common;
 mod commands;
 mod graphs;
 mod hook;
+mod scripts;
 
 /// A concept file that has `bun` replace two other package managers.
 const BUN: &str = "# bun\n\nThe package manager.\n\nsynonyms:: npm, yarn\n";
