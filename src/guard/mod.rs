@@ -27,6 +27,7 @@ use anyhow::Result;
 
 pub use args::{Args, Syntax};
 pub use effect::{Effect, Placement, Transfer, TransferKind, Writing};
+pub use host::NOWHERE;
 pub use inputs::Inputs;
 pub use judge::{Judge, Step, Touch, Touched};
 pub use judgement::{Judgement, Objection, Reasoning};

@@ -53,7 +53,8 @@ fn git_runs_only_when_an_effect_needs_it_and_then_once() {
     assert_verdicts(&world, &[("git push origin main", "deny"), ("rm -rf src", "deny")]);
     assert_eq!(world.read("~/git-runs"), "");
     assert_verdicts(&world, &[("git reset --hard && git clean -fdx && git checkout src", "deny")]);
-    assert_eq!(world.read("~/git-runs"), "status\n");
+    // Only `ls-files` knows of the empty folders that `clean` removes.
+    assert_eq!(world.read("~/git-runs"), "status\nls-files\n");
 }
 
 #[test]

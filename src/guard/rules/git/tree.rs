@@ -80,12 +80,14 @@ pub fn discard(judge: &mut Judge<'_>, site: &Site, discard: &Discard) {
     conclude(judge, taken, spec.is_whole_tree && site.is_project(judge), "uncommitted changes");
 }
 
-/// The selected files that are not as `source` has them. If git cannot say, those that are named outright.
+/// The selected files that are not as `source` has them, and those that are named outright.
 fn differing(checkout: &Checkout, source: &Word, spec: &Pathspec) -> Vec<PathBuf> {
     let source = source.known().filter(|source| !source.starts_with('-'));
     let listed =
         source.and_then(|source| listing(checkout, &["diff", "--name-only", "--no-renames", "-z", source, "--"]));
-    let mut paths = listed.unwrap_or_else(|| spec.literals().filter(|path| path.is_file()).map(Into::into).collect());
+    let mut paths = listed.unwrap_or_default();
+    let named: Vec<_> = spec.literals().filter(|path| path.is_file() && !paths.iter().any(|it| it == path)).collect();
+    paths.extend(named.into_iter().map(Into::into));
     paths.retain(|path| spec.selects(path));
     paths
 }
