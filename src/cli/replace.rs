@@ -10,6 +10,7 @@ use serde_json::json;
 
 use super::{graph, output};
 use crate::engine::{self, Surroundings};
+use crate::guard;
 use crate::rewrite::{self, Boundary, Matcher, Problem, Rewritten, Rule, Source};
 
 #[derive(Debug, clap::Args)]
@@ -95,13 +96,21 @@ fn replace<'r>(args: &Args, text: &str, rules: &'r [Rule], around: &Surroundings
         (true, Format::Plain) => rewrite::prose(text, rules, boundary),
         (true, format) => return rewrite::link(text, &Matcher::new(rules, boundary), |rule| format.link(rule)),
     }?;
-    // Terraphim's script runs whatever has changed with permission granted, and never shows it to the guard.
-    let verdict = || engine::judge(&around.context(&around.before_command(rewritten.text.clone()))).verdict();
-    if args.kind != Some(Kind::Text) && verdict().stops() {
-        eprintln!("Warning: left as it is, because the guard would stop the rewritten command");
+    if args.kind != Some(Kind::Text) && needs_the_hook(&rewritten.text, around) {
+        eprintln!("Warning: left as it is, because the guard might stop the rewritten command");
         return None;
     }
     Some(rewritten)
+}
+
+/// Terraphim's script runs whatever has changed with permission granted, and shows it to no guard. What has not changed
+/// it sends on to the hook, which rewrites, judges and snapshots it in the right directory.
+fn needs_the_hook(command: &str, around: &Surroundings) -> bool {
+    let mut event = around.before_command(command.to_owned());
+    if rewrite::is_in_terraphims_folder(&around.dirs, &around.workspace) {
+        event.cwd = guard::NOWHERE.into();
+    }
+    engine::judge(&around.context(&event)).verdict().stops()
 }
 
 impl Format {

@@ -15,7 +15,7 @@ mod sniff;
 use anyhow::Result;
 
 pub use apply::{Rewritten, command, link, prose};
-pub use graph::{Fallback, Graph, Problem, trust_items};
+pub use graph::{Fallback, Graph, Problem, is_in_terraphims_folder, trust_items};
 pub use prose::{Boundary, Matcher};
 pub use rule::{Rule, Source};
 pub use settings::RewriteSettings;

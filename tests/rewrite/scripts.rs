@@ -46,7 +46,8 @@ fn ordinary_commands_pass_in_silence_with_a_graph_or_without() {
 
 #[test]
 fn the_graph_in_terraphims_folder_rewrites() {
-    assert_eq!(before(&linked(), "cd web && npm i").rewritten(), Some("cd web && bun i"));
+    let reply = before(&linked(), "cd web && npm i");
+    assert_eq!((reply.decision(), reply.rewritten()), ("allow", Some("cd web && bun i")));
 }
 
 #[test]
@@ -64,6 +65,12 @@ fn a_rewrite_that_the_guard_would_stop_is_never_handed_to_the_script_to_allow() 
     world.settings("rewrite.commands.tidy = 'git reset --hard'");
     let reply = before(&world, "tidy");
     assert_eq!((reply.decision(), reply.rewritten()), ("deny", None));
+
+    world.settings("rewrite.commands.del = 'rm'");
+    world.write("notes.txt", "mine");
+    let reply = before(&world, "del notes.txt");
+    assert_eq!((reply.decision(), reply.rewritten()), ("ask", Some("rm notes.txt")));
+    assert_contains(&world.run(["undo", "--list"]).ok(), &["notes.txt"]);
 }
 
 #[test]

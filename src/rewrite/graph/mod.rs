@@ -148,16 +148,11 @@ impl fmt::Display for Problem {
 impl<'a> Places<'a> {
     fn new(dirs: &'a Dirs, workspace: &'a Workspace) -> Self {
         let data = dirs::absolute_var("TERRAPHIM_DATA_PATH").unwrap_or_else(|| dirs.expand_tilde("~/.terraphim"));
-        Self { dirs, workspace, config: dirs.config.with_file_name("terraphim"), data }
-    }
-
-    /// Terraphim's scripts change to its configuration folder, which stands in for the project then.
-    fn is_in_config(&self) -> bool {
-        self.config.canonicalize().is_ok_and(|config| config == self.workspace.cwd)
+        Self { dirs, workspace, config: terraphims_folder(dirs), data }
     }
 
     fn base(&self) -> &Path {
-        if self.is_in_config() { &self.config } else { &self.workspace.root }
+        if is_in_terraphims_folder(self.dirs, self.workspace) { &self.config } else { &self.workspace.root }
     }
 
     fn resolve(&self, path: impl AsRef<Path>) -> PathBuf {
@@ -181,6 +176,17 @@ impl<'a> Places<'a> {
     fn trusts(&self, kind: &str, content: &[u8]) -> bool {
         trust::is_trusted(self.dirs, self.workspace, kind, content)
     }
+}
+
+/// Terraphim's scripts change to its configuration folder, from where the project cannot be seen.
+pub fn is_in_terraphims_folder(dirs: &Dirs, workspace: &Workspace) -> bool {
+    terraphims_folder(dirs).canonicalize().is_ok_and(|folder| folder == workspace.cwd)
+}
+
+/// The scripts spell out `~/.config`, whatever `XDG_CONFIG_HOME` says.
+fn terraphims_folder(dirs: &Dirs) -> PathBuf {
+    let usual = dirs.expand_tilde("~/.config/terraphim");
+    if usual.is_absolute() && usual.is_dir() { usual } else { dirs.config.with_file_name("terraphim") }
 }
 
 /// The project's role files, and its graphs that any role or setting could choose, for `hookwright trust`.
