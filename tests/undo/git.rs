@@ -163,3 +163,23 @@ fn a_repository_with_no_commit_or_another_hash_is_no_different() {
         round_trip(&world, "git rm -qf a");
     }
 }
+
+#[test]
+fn the_whole_project_comes_back_with_its_repository() {
+    let world = with_stashes();
+    world.sh("git branch build/x; echo staged > README.md; git add .; echo mine > notes");
+    let before = State::of(&world);
+    lose(&world, "git stash clear && cd .. && rm -rf ./project");
+    world.run(["undo", &latest_id(&world)]).ok();
+    State::of(&world).assert_same(&before, "the project");
+}
+
+#[test]
+fn undoing_a_forced_switch_leaves_the_branches_where_they_are() {
+    let world = with_branch();
+    world.write("README.md", "mine\n");
+    lose(&world, "git checkout -f topic");
+    world.sh("git branch -f main $(git commit-tree -p main -m later main^{tree})");
+    world.run(["undo"]).ok();
+    assert_eq!(world.sh("git log -1 --format='%D %s'; cat README.md"), "HEAD -> main later\nmine\n");
+}
