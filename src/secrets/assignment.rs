@@ -25,7 +25,7 @@ pub(super) fn value(text: &[u8], operator: usize) -> Option<Value> {
     let name = name_before(&text[..operator])?;
     let is_cookie = is_one_of(name, &["cookie", "set-cookie"]) && text[operator] == b':';
     let secrecy = if is_cookie { Secrecy::Certain } else { names::secrecy(name)? };
-    let after = operator + operator_len(&text[operator..])?;
+    let after = operator + operator_len(&text[operator..]);
     let start = after + blanks(&text[after..]);
     if is_cookie {
         let span = start..start + run(&text[start..], |byte| !b"\r\n\"'\\".contains(&byte));
@@ -118,15 +118,14 @@ fn name_before(before: &[u8]) -> Option<&[u8]> {
 }
 
 /// The length of `=`, `:`, `:=`, `=>` or `==` at the start of `bytes`, or of `: Type =` in a declaration.
-fn operator_len(bytes: &[u8]) -> Option<usize> {
+fn operator_len(bytes: &[u8]) -> usize {
     match bytes {
-        [b':', b':', ..] => None,
         [b':', b' ', rest @ ..] => {
             let type_len = run(head(rest, 32), |byte| byte.is_ascii_alphabetic() || b" &'[]<>?|".contains(&byte));
             let is_declaration = rest[..type_len].ends_with(b" ") && rest[type_len..].starts_with(b"= ");
-            Some(if is_declaration { type_len + 3 } else { 1 })
+            if is_declaration { type_len + 3 } else { 1 }
         }
-        _ => Some(1 + run(head(&bytes[1..], 2), |byte| matches!(byte, b'=' | b'>'))),
+        _ => 1 + run(head(&bytes[1..], 2), |byte| matches!(byte, b'=' | b'>')),
     }
 }
 

@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use super::shape::Class;
+use super::shape::{Class, run};
 use super::{assignment, formats, private_key, url};
 
 /// A span that has the shape of a credential, or sits where one would.
@@ -26,7 +26,7 @@ pub(super) fn candidates(text: &str) -> Vec<Candidate> {
     let mut at = 0;
     while let Some(&byte) = text.get(at) {
         at = match byte {
-            _ if byte.is_ascii_alphanumeric() => match word(text, at) {
+            _ if Class::Alnum.contains(byte) => match word(text, at) {
                 Some(candidate) => {
                     // The span of a clipped key lies before the word that revealed it.
                     let end = candidate.span.end.max(at + 1);
@@ -39,6 +39,7 @@ pub(super) fn candidates(text: &str) -> Vec<Candidate> {
                 found.extend(url::password(text, at));
                 at + 3
             }
+            b':' if text[at..].starts_with(b"::") => at + 2,
             b':' | b'=' => {
                 found.extend(formats::telegram(text, at));
                 if at >= value_end
@@ -54,6 +55,7 @@ pub(super) fn candidates(text: &str) -> Vec<Candidate> {
             b'%' if matches!(text.get(at + 1..at + 3), Some(b"20" | b"22" | b"3A" | b"3D")) => at + 3,
             // Nor does the letter that ends a terminal colour code.
             0x1b => at + colour_code_len(&text[at..]),
+            b' ' => at + run(&text[at..], |byte| byte == b' '),
             _ => at + 1,
         };
     }
@@ -73,6 +75,6 @@ fn word(text: &[u8], start: usize) -> Option<Candidate> {
 }
 
 fn colour_code_len(escape: &[u8]) -> usize {
-    let parameters = super::shape::run(&escape[1..], |byte| matches!(byte, b'[' | b';' | b'0'..=b'9'));
+    let parameters = run(&escape[1..], |byte| matches!(byte, b'[' | b';' | b'0'..=b'9'));
     1 + parameters + usize::from(matches!(escape.get(1 + parameters), Some(b'm' | b'K')))
 }

@@ -2,6 +2,7 @@
 
 use memchr::memmem;
 
+use super::names::{self, Secrecy};
 use super::shape::{Class, is_one_of, run};
 
 /// Words that people put in values to show that they are made up.
@@ -152,10 +153,13 @@ pub(super) fn is_no_secret(value: &[u8]) -> bool {
 /// Whether `value` is one unbroken string that says nothing about itself.
 fn is_opaque(value: &[u8]) -> bool {
     let is_password_hash = value.starts_with(b"$") && value.iter().filter(|&&byte| byte == b'$').count() >= 3;
-    let is_chain_address = value.starts_with(b"0x") && value.len() == 42;
+    // A numeric literal or a blockchain address. A 256-bit key written this way is longer.
+    let is_number = value.starts_with(b"0x") && value.len() <= 42;
+    let is_identifier = names::secrecy(value) == Some(Secrecy::Certain);
     value.iter().all(|byte| byte.is_ascii_graphic() && !b"\\{}[]<>".contains(byte))
         && !is_password_hash
-        && !is_chain_address
+        && !is_number
+        && !is_identifier
         && !PUBLIC_PREFIXES.iter().any(|prefix| value.starts_with(prefix.as_bytes()))
         && memmem::find(value, b"://").is_none()
         && memmem::find(value, b"::").is_none()

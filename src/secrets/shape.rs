@@ -18,17 +18,33 @@ pub(super) enum Class {
     Token,
 }
 
+/// For each byte, a bit for each class that it is in. The pass tests every byte of the text against this.
+static CLASSES_BY_BYTE: [u8; 256] = {
+    let mut table = [0; 256];
+    let mut byte = 0_u8;
+    while byte.is_ascii() {
+        let alnum = byte.is_ascii_alphanumeric();
+        let word = alnum || matches!(byte, b'-' | b'_');
+        let base64 = alnum || matches!(byte, b'+' | b'/' | b'=');
+        table[byte as usize] = Class::Digit.bit(byte.is_ascii_digit())
+            | Class::Hex.bit(byte.is_ascii_hexdigit())
+            | Class::Upper.bit(alnum && !byte.is_ascii_lowercase())
+            | Class::Alnum.bit(alnum)
+            | Class::Word.bit(word)
+            | Class::Base64.bit(base64)
+            | Class::Token.bit(word || base64 || matches!(byte, b'.' | b'~'));
+        byte += 1;
+    }
+    table
+};
+
 impl Class {
-    pub(super) const fn contains(self, byte: u8) -> bool {
-        match self {
-            Class::Digit => byte.is_ascii_digit(),
-            Class::Hex => byte.is_ascii_hexdigit(),
-            Class::Upper => byte.is_ascii_uppercase() || byte.is_ascii_digit(),
-            Class::Alnum => byte.is_ascii_alphanumeric(),
-            Class::Word => byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_'),
-            Class::Base64 => byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'/' | b'='),
-            Class::Token => Class::Word.contains(byte) || matches!(byte, b'+' | b'/' | b'=' | b'.' | b'~'),
-        }
+    const fn bit(self, set: bool) -> u8 {
+        (set as u8) << self as u8
+    }
+
+    pub(super) fn contains(self, byte: u8) -> bool {
+        CLASSES_BY_BYTE[usize::from(byte)] & self.bit(true) != 0
     }
 
     /// How many bytes at the start of `bytes` are in this class.
