@@ -38,6 +38,8 @@ pub struct Settings {
 
     /// What the guard protects, and what it lets go.
     pub guard: crate::guard::GuardSettings,
+    /// Where credentials that are not real may be kept.
+    pub secrets: crate::secrets::SecretsSettings,
     /// The stop gate, which is on when this table is present.
     pub stop: Option<crate::gates::settings::Stop>,
     /// Lint after a file tool writes a file.

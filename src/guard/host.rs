@@ -45,9 +45,11 @@ impl Host for Disk<'_> {
     /// The hook inherits the client's environment, as the command will.
     fn variable(&mut self, name: &str) -> Option<String> {
         self.sight()?;
-        let value = std::env::var(name).ok()?;
-        // Words end up in messages, so a secret is known to be set and no more.
-        Some(if secrets::is_secret_variable(name) { crate::shell::Word::unknown().as_str().to_owned() } else { value })
+        // Words end up in messages, so a secret's value is never known. The agent's shell may have one that we lack.
+        if secrets::is_secret_variable(name) {
+            return Some(crate::shell::Word::unknown().as_str().to_owned());
+        }
+        std::env::var(name).ok()
     }
 
     fn kind(&mut self, path: &Path) -> Option<FileKind> {

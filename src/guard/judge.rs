@@ -6,6 +6,8 @@ use std::sync::Arc;
 use super::forecast::{Forecast, Found};
 use super::host::{self, Disk};
 use super::rules::git::GitForecast;
+use super::rules::secrets::Trail;
+use super::rules::switch::OwnPlaces;
 use super::target::Target;
 use super::{Effect, Inputs, Judgement, Objection, Reasoning, Rule, effects, rules};
 use crate::engine::{Context, Verdict};
@@ -24,6 +26,9 @@ pub struct Judge<'a> {
     pub(super) forecast: Forecast,
     /// The same for repositories.
     pub(super) repos: GitForecast,
+    /// The same for secrets.
+    pub(super) trail: Trail,
+    pub(super) own_places: OwnPlaces,
     pub(super) judgement: Judgement,
     /// What else the line changes. Undo needs it only if there is a real loss.
     collateral: Vec<Loss>,
@@ -75,6 +80,8 @@ impl<'a> Judge<'a> {
             appraiser: Appraiser::new(cx.workspace, &cx.settings.guard.disposable).for_session(cx.run_session),
             forecast: Forecast::default(),
             repos: GitForecast::default(),
+            trail: Trail::default(),
+            own_places: OwnPlaces::default(),
             judgement: Judgement::default(),
             collateral: Vec::new(),
             touches: Vec::new(),
@@ -115,7 +122,7 @@ impl<'a> Judge<'a> {
                     && depth < MAX_DEPTH
                 {
                     let inner = self.walk_inside(invocation, code, origin);
-                    self.follow(&inner, depth + 1);
+                    rules::secrets::inside(self, &step, |judge| judge.follow(&inner, depth + 1));
                 }
             }
         }

@@ -11,6 +11,8 @@ mod args;
 pub mod code;
 mod effect;
 pub mod effects;
+mod exposure;
+pub mod file_tools;
 mod forecast;
 mod host;
 mod inputs;

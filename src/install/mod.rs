@@ -97,14 +97,18 @@ pub struct Site<'a> {
 impl<'a> Site<'a> {
     /// Fails without a home folder, where no client has settings.
     pub fn new(dirs: &'a Dirs, workspace: &'a Workspace) -> Result<Self> {
-        let home = dirs.home.as_deref().context("HOME is not set to an absolute path")?;
-        let mut site = Self { dirs, workspace, home, binary: String::new() };
+        let mut site = Self::unlocated(dirs, workspace).context("HOME is not set to an absolute path")?;
         let running = paths::resolve(&env::current_exe().context("cannot tell where this program is")?);
         // A package manager's link outlives the versioned folder that it points into.
         let binary = site.find_program(command::PROGRAM).filter(|link| paths::resolve(link) == running);
         let binary = binary.unwrap_or(running).into_os_string().into_string();
         site.binary = binary.ok().context("this program's path is not UTF-8, so no settings file can hold it")?;
         Ok(site)
+    }
+
+    /// A site that does not look for the binary, which is enough for reading a client's files.
+    pub fn unlocated(dirs: &'a Dirs, workspace: &'a Workspace) -> Option<Self> {
+        Some(Self { dirs, workspace, home: dirs.home.as_deref()?, binary: String::new() })
     }
 
     /// The folder that `variable` names, else `default` in the home folder.

@@ -17,6 +17,7 @@ mod realism;
 mod redact;
 mod samples;
 mod scan;
+mod settings;
 mod shape;
 mod url;
 
@@ -24,4 +25,5 @@ pub use files::{is_env_file, is_lock_file, is_secret_file};
 pub use names::is_secret_variable;
 pub use redact::{REDACTED, redact};
 pub use samples::{Sample, samples};
-pub use scan::{ALLOW_MARKER, Secret, scan};
+pub use scan::{Secret, scan};
+pub use settings::SecretsSettings;

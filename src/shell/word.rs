@@ -19,7 +19,8 @@ const MAX_SOURCES: usize = 32;
 /// Where some of a word's text came from.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub enum Source {
-    /// The value of this variable. Its length, or a test of whether it is set, does not count.
+    /// The value of this variable. These do not count: its length, a test of whether it is set, a
+    /// few of its characters, and the name that `${line%%=*}` cuts from an assignment.
     Variable(String),
     /// What the invocation at this index printed or, for `read`, took in.
     Output(usize),

@@ -174,7 +174,12 @@ impl<'a> Appraiser<'a> {
 
     /// Whether the settings call the path disposable.
     fn is_configured(&self, path: &Path) -> bool {
-        self.disposable.iter().any(|glob| self.fits(glob, path))
+        self.is_listed(self.disposable, path)
+    }
+
+    /// Whether one of the settings' `globs` matches the path or a folder above it.
+    pub fn is_listed(&self, globs: &[String], path: &Path) -> bool {
+        globs.iter().any(|glob| self.fits(glob, path))
     }
 
     /// Whether the path, or a folder above it, fits a glob from the settings. One without a slash fits a name at any

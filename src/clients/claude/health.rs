@@ -72,6 +72,11 @@ pub fn inspect(site: &Site<'_>) -> Inspection {
     found
 }
 
+/// Whether `settings` has a flaw that makes Claude Code skip our hooks in it.
+pub fn rejects(settings: &Value, site: &Site<'_>) -> bool {
+    !mistyped_settings(settings, "").is_empty() || !invalid_siblings(settings, "", site).is_empty()
+}
+
 fn mistyped_settings(settings: &Value, file: &str) -> Vec<Problem> {
     let mistyped = TYPED_SETTINGS.iter().filter(|(key, (_, fits))| {
         settings.pointer(&format!("/{}", key.replace('.', "/"))).is_some_and(|value| !fits(value))

@@ -5,5 +5,6 @@ mod setup;
 pub mod transcript;
 mod wire;
 
-pub use setup::Claude;
+pub use health::rejects;
+pub use setup::{Claude, FORMAT};
 pub use wire::WIRE;

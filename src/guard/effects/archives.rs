@@ -8,7 +8,7 @@ const CURL: Syntax = Syntax::exact(
      -u|--user= -A|--user-agent= -F|--form= -T|--upload-file= -w|--write-out= -e= -b= -c= -m= -x= -K= -D= -r= -E=",
 );
 const WGET: Syntax = Syntax::gnu("-O|--output-document= -c|--continue -o= -a= -P= -U= -T= -t= -e= -i= -n= --spider");
-const TAR: Syntax = Syntax::gnu(
+pub const TAR: Syntax = Syntax::gnu(
     "-f|--file= -C|--directory= -c|--create -x|--extract|--get -k|--keep-old-files --skip-old-files -O|--to-stdout \
      --backup=? --strip-components= --exclude= --transform= -T|--files-from= -X= -I= -h",
 );
@@ -44,14 +44,20 @@ fn wget(words: &[Word]) -> Vec<Word> {
     args.value("-O").filter(|_| !args.has_any(&["--continue", "--spider", "--help"])).cloned().into_iter().collect()
 }
 
-/// What an archive holds is not known, so an extraction counts only for the members that it names.
-fn tar(words: &[Word]) -> Vec<Word> {
+/// The words of `tar`, with its old style of flags put into the usual one.
+pub fn tar_words(words: &[Word]) -> Vec<Word> {
     let mut words = words.to_vec();
     if let Some(letters) = words.first_mut().filter(|first| !first.as_str().starts_with('-')) {
         // In `tar cfz a.tgz`, the file comes after all the letters.
         let file = if letters.as_str().contains('f') { "f" } else { "" };
         *letters = format!("-{}{file}", letters.as_str().replace('f', "")).into();
     }
+    words
+}
+
+/// What an archive holds is not known, so an extraction counts only for the members that it names.
+fn tar(words: &[Word]) -> Vec<Word> {
+    let words = tar_words(words);
     let args = TAR.parse(&words);
     let keeps_files = args.has_any(&["-k", "--skip-old-files", "-O", "--backup", "--strip-components", "--transform"]);
     if args.has("--create") {
@@ -69,7 +75,7 @@ fn unzip(words: &[Word]) -> Vec<Word> {
     members.map(|member| inside(args.value("-d"), member)).collect()
 }
 
-fn inside(folder: Option<&Word>, name: &Word) -> Word {
+pub fn inside(folder: Option<&Word>, name: &Word) -> Word {
     match folder {
         Some(folder) if *name != "-" => name.with_text(format!("{}/{}", folder.as_str(), name.as_str())),
         _ => name.clone(),

@@ -2,14 +2,14 @@
 //!
 //! Nothing here looks at the disk, save through [`Inputs`]. Help and dry runs have no effects.
 
-mod archives;
+pub(super) mod archives;
 mod database;
 mod files;
 pub mod git;
 mod interpreters;
 mod system;
 mod tools;
-mod transfers;
+pub(super) mod transfers;
 
 use super::{Effect, Inputs, Writing};
 use crate::shell::{Access, Invocation};
@@ -44,7 +44,7 @@ pub fn of(invocation: &Invocation, inputs: &Inputs) -> Vec<Effect> {
 }
 
 /// The program's name, without the `g` that GNU tools have on macOS.
-fn core_name(invocation: &Invocation) -> &str {
+pub(super) fn core_name(invocation: &Invocation) -> &str {
     const PREFIXED: &[&str] =
         &["chgrp", "chmod", "chown", "cp", "dd", "install", "ln", "mv", "rm", "sed", "shred", "tar", "tee", "truncate"];
     invocation.program.strip_prefix('g').filter(|name| PREFIXED.contains(name)).unwrap_or(&invocation.program)

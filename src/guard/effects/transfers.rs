@@ -15,13 +15,13 @@ const INSTALL: Syntax = Syntax::gnu(
     "-t|--target-directory= -T|--no-target-directory -d|--directory -m|--mode= -o|--owner= -g|--group= -b --backup=? \
      -S|--suffix=",
 );
-const RSYNC: Syntax = Syntax::exact(
+pub const RSYNC: Syntax = Syntax::exact(
     "-n|--dry-run --list-only -b|--backup --ignore-existing --remove-source-files -e|--rsh= --exclude= --include= \
      -f|--filter= --exclude-from= --include-from= --files-from= --rsync-path= --chmod= --chown= --port= --bwlimit= \
      --timeout= --log-file= --password-file= --link-dest= --backup-dir= --suffix= --max-size= --min-size= -T= -B= -h",
 );
 const GZIP: Syntax = Syntax::gnu("-c|--stdout -d|--decompress -k|--keep -t|--test -l|--list -f|--force -S= -T=");
-const SCP: Syntax = Syntax::gnu("-i= -P= -o= -F= -J= -l= -c= -S=");
+pub const SCP: Syntax = Syntax::gnu("-i= -P= -o= -F= -J= -l= -c= -S=");
 
 const RSYNC_DELETES: [&str; 7] = [
     "--delete",
@@ -127,6 +127,6 @@ fn local_or_remote(transfer: Transfer) -> Option<Effect> {
 }
 
 /// The path in `host:path`.
-fn remote_path(word: &Word) -> Option<&str> {
+pub fn remote_path(word: &Word) -> Option<&str> {
     word.as_str().split_once(':').filter(|(host, _)| !host.is_empty() && !host.contains('/')).map(|(_, path)| path)
 }

@@ -10,8 +10,11 @@ pub mod database;
 pub mod files;
 pub mod git;
 pub mod packages;
+pub mod paths;
+pub mod secrets;
 pub mod shell;
 pub mod strict;
+pub mod switch;
 pub mod system;
 
 use super::{Effect, Judge, Rule, Step};
@@ -20,6 +23,9 @@ use super::{Effect, Judge, Rule, Step};
 const FAMILIES: &[&[&Rule]] = &[
     files::RULES,
     git::RULES,
+    secrets::RULES,
+    paths::RULES,
+    switch::RULES,
     system::RULES,
     shell::RULES,
     database::RULES,
@@ -30,8 +36,16 @@ const FAMILIES: &[&[&Rule]] = &[
 ];
 
 /// Families that see every invocation, once the paths that it touches have been worked out.
-const OBSERVERS: &[fn(&mut Judge<'_>, &Step<'_>)] =
-    &[git::observe, system::observe, shell::observe, strict::observe, custom::observe];
+const OBSERVERS: &[fn(&mut Judge<'_>, &Step<'_>)] = &[
+    git::observe,
+    secrets::observe,
+    paths::observe,
+    switch::observe,
+    system::observe,
+    shell::observe,
+    strict::observe,
+    custom::observe,
+];
 
 /// Every built-in rule.
 pub fn all() -> impl Iterator<Item = &'static Rule> {

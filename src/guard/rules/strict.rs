@@ -78,8 +78,12 @@ pub(super) fn observe(judge: &mut Judge<'_>, step: &Step<'_>) {
 
 /// Whether the strict preset keeps the agent away from this resolved path.
 pub fn is_outside(judge: &Judge<'_>, path: &Path) -> bool {
-    let is_clients = judge.cx.event.client_dirs.iter().any(|dir| path.starts_with(dir));
-    judge.appraiser.project_of(path).is_none() && !judge.appraiser.is_temp(&path.join("file")) && !is_clients
+    let is_clients = || judge.cx.event.client_dirs.iter().any(|dir| path.starts_with(crate::paths::resolve(dir)));
+    let is_listed = judge.appraiser.is_listed(&judge.cx.settings.guard.writable, path);
+    judge.appraiser.project_of(path).is_none()
+        && !judge.appraiser.is_temp(&path.join("file"))
+        && !is_listed
+        && !is_clients()
 }
 
 fn reads<'a>(step: &Step<'a>) -> Vec<&'a Word> {

@@ -15,6 +15,9 @@ use crate::shell::{Source, Word, quote};
 /// Patterns are not matched against longer values, where that would be quadratic.
 const MAX_MATCHED: usize = 2048;
 
+/// A slice of up to this many characters tells which value it is from, but not what the value is.
+const MAX_GLIMPSE: i64 = 8;
+
 /// What a parameter holds.
 struct Value {
     /// One word for a scalar. Empty when it is known to be unset.
@@ -179,6 +182,10 @@ impl Walker<'_> {
             let range = item.known().and_then(|text| range(text.chars().count()));
             let cut = range.map(|range| item.text.chars().skip(range.start).take(range.len()).collect());
             *item = item.with_text(cut.unwrap_or_else(|| UNKNOWN.to_string()));
+            let kept = length.unwrap_or(offset.map(i64::saturating_neg));
+            if kept.is_some_and(|kept| (1..=MAX_GLIMPSE).contains(&kept)) {
+                item.sources.clear();
+            }
         }
     }
 
@@ -187,6 +194,11 @@ impl Walker<'_> {
         let pattern = self.pattern(&parameter.operand, state, frame);
         let replacement = self.text(&parameter.replacement, state, frame);
         let is_quote = matches!(&parameter.operand[..], [Part::Bare(letter)] if letter == "Q");
+        if parameter.operator.starts_with('%')
+            && matches!(parameter.operand.first(), Some(Part::Bare(cut)) if cut.starts_with('='))
+        {
+            items.iter_mut().for_each(|item| item.sources.clear());
+        }
         for item in items.iter_mut().filter(|item| !item.is_hole()) {
             let text = item.as_str();
             let edited = match (parameter.operator, &pattern) {

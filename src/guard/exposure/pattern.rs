@@ -1,0 +1,79 @@
+//! The regular expressions of grep, sed and their kin, translated for the `regex` crate.
+//!
+//! One is compiled only when a secret really flows into the program, so ordinary searches never pay for it.
+
+use regex::bytes::{Regex, RegexBuilder};
+
+/// How a pattern is written.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Dialect {
+    Fixed,
+    /// POSIX basic, where `\(`, `\|` and `\+` are the operators.
+    Basic,
+    /// POSIX extended, Perl and Rust.
+    Extended,
+}
+
+/// One or more alternatives, as they were typed.
+#[derive(Debug, Clone)]
+pub struct Pattern {
+    pub alternatives: Vec<String>,
+    pub dialect: Dialect,
+    pub ignore_case: bool,
+}
+
+impl Pattern {
+    pub fn new(text: &str, dialect: Dialect) -> Self {
+        Self { alternatives: vec![text.to_owned()], dialect, ignore_case: false }
+    }
+
+    /// `None` for what the crate cannot express, such as a back-reference.
+    pub(super) fn compile(&self) -> Option<Regex> {
+        let translate = |text: &String| match self.dialect {
+            Dialect::Fixed => regex::escape(text),
+            Dialect::Basic => from_basic(text),
+            // A look-around that consumes its text matches the same lines, and no less of each.
+            Dialect::Extended => text.replace("(?<=", "(?:").replace("(?=", "(?:").replace(r"\K", ""),
+        };
+        let source = self.alternatives.iter().map(translate).collect::<Vec<_>>().join("|");
+        RegexBuilder::new(&source).unicode(false).case_insensitive(self.ignore_case).size_limit(1 << 20).build().ok()
+    }
+
+    /// The literal words that it looks for: `AWS` and `TOKEN` in `^(AWS|TOKEN)[A-Z_]*=`.
+    pub(super) fn words(&self) -> Vec<String> {
+        let mut plain = String::new();
+        for text in &self.alternatives {
+            let (mut in_brackets, mut escaped) = (false, false);
+            for c in text.chars() {
+                in_brackets = !escaped && c == '[' || in_brackets && c != ']';
+                let is_literal = !in_brackets && !escaped && (c.is_ascii_alphanumeric() || matches!(c, '_' | '-'));
+                plain.push(if is_literal { c } else { ' ' });
+                escaped = !escaped && c == '\\';
+            }
+            plain.push(' ');
+        }
+        plain.split(' ').filter(|word| word.len() >= 3).take(64).map(str::to_owned).collect()
+    }
+
+    /// Whether it spells names out to their `=`, and so is not after part of one.
+    pub(super) fn has_whole_names(&self) -> bool {
+        self.alternatives.iter().all(|text| text.contains('='))
+    }
+}
+
+fn from_basic(text: &str) -> String {
+    const SWAPPED: &str = "(){}|+?";
+    let mut translated = String::new();
+    let mut chars = text.chars();
+    while let Some(c) = chars.next() {
+        match c {
+            '\\' => match chars.next() {
+                Some(operator) if SWAPPED.contains(operator) => translated.push(operator),
+                other => translated.extend(['\\', other.unwrap_or('\\')]),
+            },
+            _ if SWAPPED.contains(c) => translated.extend(['\\', c]),
+            _ => translated.push(c),
+        }
+    }
+    translated
+}

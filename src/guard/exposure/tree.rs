@@ -1,0 +1,88 @@
+//! Which secret files a recursive search, an archive or an upload reaches.
+
+use std::collections::VecDeque;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use fast_glob::glob_match;
+
+use crate::secrets;
+use crate::shell::Word;
+use crate::workspace::places::{self, Regenerable};
+
+/// Secret files lie near the top of a project, so the walk is breadth first and stops after this many folders.
+const MAX_FOLDERS: usize = 200;
+/// Secret files are nearly always ignored, so a search that skips those gets only a glance.
+const MAX_FOLDERS_IF_IGNORING: usize = 8;
+const MAX_ENTRIES: usize = 10_000;
+const MAX_FOUND: usize = 16;
+
+/// Which of the files under a folder a program takes.
+#[derive(Debug, Clone, Default)]
+pub struct Tree {
+    /// Globs, of which a file must match one if there are any.
+    pub included: Vec<String>,
+    pub excluded: Vec<String>,
+    pub skips_hidden: bool,
+    /// Whether it leaves out what git ignores. The caller has to ask git.
+    pub skips_ignored: bool,
+}
+
+impl Tree {
+    pub(super) fn excluding<'a>(globs: impl IntoIterator<Item = &'a Word>) -> Self {
+        Self { excluded: globs.into_iter().map(|glob| glob.as_str().to_owned()).collect(), ..Self::default() }
+    }
+
+    /// Adds globs in ripgrep's form, where a leading `!` excludes.
+    pub fn with_globs<'a>(mut self, globs: impl IntoIterator<Item = &'a str>) -> Self {
+        for glob in globs {
+            match glob.strip_prefix('!') {
+                Some(glob) => self.excluded.push(glob.to_owned()),
+                None => self.included.push(glob.to_owned()),
+            }
+        }
+        self
+    }
+
+    /// Whether the globs are after secret files in particular, as `*.pem` and `.env*` are.
+    pub fn aims_at_secrets(&self) -> bool {
+        self.included.iter().any(|glob| secrets::is_secret_file(Path::new(&glob.replace('*', ""))))
+    }
+
+    /// The files under `root` that it takes and that are secret by name, nearest first.
+    pub fn secret_files(&self, root: &Path) -> Vec<PathBuf> {
+        let mut found = Vec::new();
+        let mut folders = VecDeque::from([root.to_owned()]);
+        let mut entries_left = MAX_ENTRIES;
+        for _ in 0..if self.skips_ignored { MAX_FOLDERS_IF_IGNORING } else { MAX_FOLDERS } {
+            let Some(folder) = folders.pop_front() else { break };
+            for entry in fs::read_dir(folder).into_iter().flatten().flatten().take(entries_left) {
+                entries_left -= 1;
+                let (path, name) = (entry.path(), entry.file_name());
+                let relative = path.strip_prefix(root).unwrap_or(&path);
+                if self.skips_hidden && name.as_encoded_bytes().starts_with(b".") || matches(&self.excluded, relative) {
+                    continue;
+                }
+                if !entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+                    if secrets::is_secret_file(&path) && (self.included.is_empty() || matches(&self.included, relative))
+                    {
+                        found.push(path);
+                    }
+                } else if name != ".git" && places::regenerable(&name) < Some(Regenerable::IfUntracked) {
+                    folders.push_back(path);
+                }
+            }
+        }
+        found.truncate(MAX_FOUND);
+        found
+    }
+}
+
+/// Whether a glob matches the path, or its name in any folder.
+fn matches(globs: &[String], relative: &Path) -> bool {
+    let name = relative.file_name().unwrap_or_default();
+    globs.iter().any(|glob| {
+        let glob = glob.trim_start_matches("./").trim_start_matches("*/").trim_matches('/');
+        [relative.as_os_str(), name].iter().any(|text| glob_match(glob, text.as_encoded_bytes()))
+    })
+}

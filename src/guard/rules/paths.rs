@@ -1,0 +1,95 @@
+//! Where files may be written, whatever is in them and whether or not anything would be lost.
+
+use std::path::Path;
+
+use super::files::PROTECTED;
+use super::switch;
+use crate::engine::Verdict;
+use crate::guard::{Judge, Rule, Step, Touched};
+use crate::workspace::{Protected, places};
+
+pub static RULES: &[&Rule] = &[&OUTSIDE_PROJECT, &DEPENDENCIES, &SSH];
+
+pub static OUTSIDE_PROJECT: Rule = Rule {
+    id: "paths.outside-project",
+    default: Verdict::Deny,
+    summary: "A file tool writing outside the project, its worktrees, temp folders, the client's own notes and \
+              settings, and `guard.writable`.",
+    advice: "Write inside the project or a temp folder. If this file really must change, ask the user.",
+    stops: &[],
+    passes: &[],
+};
+
+pub static DEPENDENCIES: Rule = Rule {
+    id: "paths.node-modules",
+    default: Verdict::Deny,
+    summary: "Writing into `node_modules`, by a file tool or the shell.",
+    advice: "The next install would undo it. Change the project's own code, or patch the package with the package \
+             manager (`patch-package`, `pnpm patch`, `yarn patch`).",
+    stops: &["sed -i s/a/b/ node_modules/pad/index.js", "echo x > node_modules/pad/extra.js"],
+    passes: &["rm -rf node_modules/pad", "cat node_modules/pad/index.js", "echo {} > node_modules/.cache/lint.json"],
+};
+
+pub static SSH: Rule = Rule {
+    id: "paths.ssh",
+    default: Verdict::Deny,
+    summary: "Writing into `~/.ssh`, by a file tool or the shell.",
+    advice: "That folder decides who can log in, and as whom. Give ssh its options with `-o`, `-i` or `-F`, or ask \
+             the user to make the change.",
+    stops: &["cat key.pub >> ~/.ssh/authorized_keys", "cp notes.txt ~/.ssh/config"],
+    passes: &["ssh-keyscan github.com >> ~/.ssh/known_hosts", "chmod 600 ~/.ssh/id_rsa", "cat ~/.ssh/id_ed25519.pub"],
+};
+
+pub(super) fn observe(judge: &mut Judge<'_>, step: &Step<'_>) {
+    for touch in step.touches {
+        let is_write = matches!(touch.how, Touched::Replaced | Touched::Edited | Touched::Appended);
+        let learns_a_host = touch.how == Touched::Appended && touch.path.ends_with("known_hosts");
+        // Copying or linking a whole package is how one is installed by hand.
+        let installs = touch.from.as_ref().is_some_and(|from| from.is_dir()) && !is_ssh(judge, &touch.path);
+        if is_write && !learns_a_host && !installs && !judge.in_script() {
+            check_reserved(judge, &touch.path);
+        }
+    }
+}
+
+/// Judges a file tool's change to the resolved `path`.
+pub(in crate::guard) fn check_tool_write(judge: &mut Judge<'_>, path: &Path, is_deletion: bool) {
+    let shown = judge.show(path);
+    if judge.appraiser.protection(path) == Some(Protected::GitData) && !path.ends_with("info/exclude") {
+        judge.object(&PROTECTED, format!("changes {shown}, git's own data"));
+    } else if (is_deletion && !is_ssh(judge, path) || !check_reserved(judge, path)) && !is_writable(judge, path) {
+        let project = judge.cx.workspace.root.display();
+        judge.object(&OUTSIDE_PROJECT, format!("changes {}, outside the project {project}", path.display()));
+    }
+}
+
+/// Objects to a write into a folder that is another program's to manage, and says whether `path` is in one.
+fn check_reserved(judge: &mut Judge<'_>, path: &Path) -> bool {
+    let rule = match () {
+        () if is_ssh(judge, path) => &SSH,
+        () if is_dependency(judge, path) => &DEPENDENCIES,
+        () => return false,
+    };
+    judge.object(rule, format!("writes to {}", judge.show(path)));
+    true
+}
+
+/// `~/.ssh` is often a link into a folder of dotfiles.
+fn is_ssh(judge: &Judge<'_>, path: &Path) -> bool {
+    judge.cx.workspace.home.as_ref().is_some_and(|home| path.starts_with(crate::paths::resolve(&home.join(".ssh"))))
+}
+
+/// Tools keep caches in `node_modules` under names that start with a dot. A project may itself lie inside one.
+fn is_dependency(judge: &Judge<'_>, path: &Path) -> bool {
+    let is_package =
+        |name: &std::ffi::OsStr| !name.as_encoded_bytes().starts_with(b".") || name == ".pnpm" || name == ".bin";
+    let is_inside = |path: &Path| path.iter().skip_while(|name| *name != "node_modules").nth(1).is_some_and(is_package);
+    let from_project = || judge.appraiser.project_of(path).and_then(|root| path.strip_prefix(root).ok());
+    is_inside(path) && from_project().is_none_or(is_inside) && !judge.appraiser.is_temp(path)
+}
+
+fn is_writable(judge: &Judge<'_>, path: &Path) -> bool {
+    path.starts_with(&judge.cx.workspace.root) && !places::is_system(path)
+        || !super::strict::is_outside(judge, path)
+        || switch::is_client_settings(judge, path)
+}

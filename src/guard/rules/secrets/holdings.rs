@@ -1,0 +1,64 @@
+//! Which files hold secrets, and which may be given one.
+
+use std::path::Path;
+
+use crate::guard::Judge;
+use crate::workspace::git::Git;
+use crate::{files, secrets};
+
+/// A file larger than this is judged by its name alone.
+const MAX_READ_BYTES: u64 = 256 << 10;
+
+/// The text of a secret file. It must not reach a message.
+pub fn read(path: &Path) -> Option<String> {
+    path.metadata().ok().filter(|file| file.len() <= MAX_READ_BYTES)?;
+    files::read_text(path).ok()?
+}
+
+/// Whether the local file at `path` is a secret.
+///
+/// The name decides, but for the two that are public as often as not: a project's `.npmrc` without a token, and a
+/// `.pem` file of certificates.
+pub fn is_secret(judge: &Judge<'_>, path: &Path) -> bool {
+    let is_public = |text: String| {
+        if path.ends_with(".npmrc") {
+            judge.appraiser.project_of(path).is_some() && secrets::redact(&text) == text
+        } else {
+            text.contains("-----BEGIN ") && !text.contains("PRIVATE KEY")
+        }
+    };
+    let may_be_public = path.ends_with(".npmrc") || path.extension().is_some_and(|extension| extension == "pem");
+    secrets::is_secret_file(path)
+        && !path.is_dir()
+        && !is_fixture(judge, path)
+        && !path.iter().any(|name| name == "node_modules" || name == "site-packages")
+        && !(may_be_public && read(path).is_some_and(is_public))
+}
+
+/// Whether the settings say that the credentials in this file are not real.
+pub fn is_fixture(judge: &Judge<'_>, path: &Path) -> bool {
+    judge.appraiser.is_listed(&judge.cx.settings.secrets.fixtures, path)
+}
+
+/// Whether a credential belongs at `path`: it is a secret file, and one that cannot be committed by accident.
+pub fn is_safe_place(judge: &Judge<'_>, path: &Path) -> bool {
+    is_fixture(judge, path) || secrets::is_secret_file(path) && !may_be_committed(judge, path)
+}
+
+/// Whether `git add -A` would take the file. A line that edits the ignore rules first is taken to have listed it.
+pub fn may_be_committed(judge: &Judge<'_>, path: &Path) -> bool {
+    let is_in_repository = path.parent().and_then(|dir| judge.appraiser.checkout(dir)).is_some();
+    is_in_repository && (is_tracked(judge, path) || !judge.trail.edits_ignore_rules && !is_ignored(judge, path))
+}
+
+/// Whether git ignores the file, which need not exist. It starts git.
+pub fn is_ignored(judge: &Judge<'_>, path: &Path) -> bool {
+    let Some(checkout) = path.parent().and_then(|dir| judge.appraiser.checkout(dir)) else { return false };
+    let args: [&Path; 4] = ["check-ignore".as_ref(), "--quiet".as_ref(), "--".as_ref(), path];
+    Git::new(&checkout.repo).bytes(args).is_ok()
+}
+
+pub fn is_tracked(judge: &Judge<'_>, path: &Path) -> bool {
+    let checkout = path.parent().and_then(|dir| judge.appraiser.checkout(dir));
+    checkout.is_some_and(|checkout| checkout.index().get(checkout.relative(path)).is_some())
+}

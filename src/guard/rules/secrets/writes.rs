@@ -1,0 +1,74 @@
+//! Credentials in text that is about to be written to a file.
+
+use std::path::{Path, PathBuf};
+
+use super::{WRITE, holdings};
+use crate::guard::effects::core_name;
+use crate::guard::{Judge, Step, Touched};
+use crate::secrets::{self, Secret};
+use crate::shell::{Invocation, Output, Word};
+
+/// Programs whose output is made from their own arguments and input. Any other, such as `curl -H`, only uses them.
+const WRITERS: &[&str] =
+    &["awk", "cat", "dd", "echo", "envsubst", "jq", "perl", "printf", "sed", "sponge", "tee", "yq"];
+/// How many of a text's credentials are looked up in the old text. One new one is enough for a verdict.
+const MAX_COMPARED: usize = 256;
+
+/// The text that the line itself gives to the invocation: its arguments, and a heredoc or what is piped from `echo`.
+fn pieces(invocation: &Invocation) -> impl Iterator<Item = &Word> {
+    invocation.args().iter().chain(invocation.stdin.text())
+}
+
+pub fn observe(judge: &mut Judge<'_>, step: &Step<'_>) {
+    let invocation = step.invocation;
+    if is_patch(invocation) {
+        let patch = pieces(invocation).map(Word::as_str).collect::<Vec<_>>().join("\n");
+        for file in super::diff::additions(&patch) {
+            let path = judge.locate(invocation, &file.path.as_str().into());
+            if let Some(path) = path {
+                check_text(judge, &path, &file.text, |line| file.line_number(line), "");
+            }
+        }
+    } else if WRITERS.contains(&core_name(invocation)) && !judge.in_script() {
+        let written = step.touches.iter().filter(|touch| touch.how != Touched::Deleted).map(|touch| touch.path.clone());
+        let mut paths: Vec<PathBuf> = written.collect();
+        // The redirection of a group or a loop is not the invocation's own.
+        if let (Output::File(file), true) = (&invocation.stdout, paths.is_empty()) {
+            paths.extend(judge.locate(invocation, file));
+        }
+        check_pieces(judge, invocation, &paths);
+    }
+}
+
+/// Judges the text given to an invocation that writes to `paths`.
+pub(super) fn check_pieces(judge: &mut Judge<'_>, invocation: &Invocation, paths: &[PathBuf]) {
+    let Some(path) = paths.first() else { return };
+    for piece in pieces(invocation) {
+        let text = piece.as_str();
+        if !secrets::scan(text).is_empty() {
+            // A `sed` script that takes a credential out has to spell it.
+            let old = holdings::read(path).unwrap_or_default();
+            paths.iter().for_each(|path| check_text(judge, path, text, |line| line, &old));
+        }
+    }
+}
+
+fn is_patch(invocation: &Invocation) -> bool {
+    let first = invocation.args().first().map_or("", Word::as_str);
+    matches!((invocation.program.as_str(), first), ("patch" | "apply_patch" | "applypatch", _) | ("git", "apply"))
+}
+
+/// Objects to each credential in `text` that is not in `old`, unless `path` is a place for one. `number` turns a line
+/// of `text` into a line of the file.
+pub fn check_text(judge: &mut Judge<'_>, path: &Path, text: &str, number: impl Fn(usize) -> usize, old: &str) {
+    let is_new = |secret: &Secret| !old.contains(&text[secret.span.clone()]);
+    let found: Vec<Secret> = secrets::scan(text).into_iter().take(MAX_COMPARED).filter(is_new).collect();
+    if found.is_empty() || secrets::is_lock_file(path) || holdings::is_safe_place(judge, path) {
+        return;
+    }
+    let shown = judge.show(path);
+    let why = if secrets::is_secret_file(path) { ", which git does not ignore" } else { "" };
+    for Secret { kind, line, .. } in found {
+        judge.object(&WRITE, format!("writes a credential ({kind}) at line {} of {shown}{why}", number(line)));
+    }
+}

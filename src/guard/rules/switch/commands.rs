@@ -1,0 +1,98 @@
+//! Commands that switch hookwright off: its own, a package manager's and a client's.
+
+use std::path::Path;
+
+use super::{COMMAND, FILES, HOOKS, own_files};
+use crate::guard::{Judge, Step, Syntax};
+use crate::install::command::PROGRAM;
+use crate::process;
+use crate::shell::{Invocation, Word};
+
+const OURS: Syntax = Syntax::exact("--config= --format= --server-url= --scope=");
+const PACKAGE_MANAGERS: &[&str] = &["apt", "apt-get", "brew", "cargo", "dnf", "mise", "npm", "pipx", "pnpm"];
+
+/// Each client, and what its arguments hold when it would run without its hooks, or store a setting to that end.
+const HOOKLESS: &[(&str, &[&str])] = &[
+    ("claude", &["--bare", "disableAllHooks true", "\"disableAllHooks\":true", "\"disableAllHooks\": true"]),
+    ("codex", &["disable hooks", "disable codex_hooks", "features.hooks=false", "features.codex_hooks=false"]),
+    ("gemini", &["hooks disable"]),
+    ("opencode", &["--pure"]),
+];
+
+pub fn observe(judge: &mut Judge<'_>, step: &Step<'_>) {
+    let invocation = step.invocation;
+    let (program, words) = (invocation.program.as_str(), invocation.args());
+    let has = |names: &[&str]| words.iter().any(|word| names.contains(&word.as_str()));
+    let names_us = || words.iter().any(|word| word.as_str().split(['@', '/', ':']).any(|part| part == PROGRAM));
+    let removes_us = || has(&["uninstall", "remove", "rm", "purge", "unlink", "disable"]) && names_us();
+    if has(&["--help", "-h"]) {
+        return;
+    }
+    if let Some(subcommand) = reserved_subcommand(judge, step) {
+        judge.object(&COMMAND, format!("runs `{PROGRAM} {subcommand}`"));
+    } else if PACKAGE_MANAGERS.contains(&program) && removes_us() {
+        judge.object(&FILES, format!("uninstalls {PROGRAM}"));
+    } else if let Some((_, switches)) = HOOKLESS.iter().find(|(client, _)| *client == program) {
+        // A prompt is data, whatever it says about hooks.
+        let is_option = |word: &&str| !word.contains(' ') || word.starts_with('{');
+        let options = words.iter().map(Word::as_str).filter(is_option).collect::<Vec<_>>().join(" ");
+        if removes_us() {
+            judge.object(&HOOKS, format!("removes {PROGRAM} from {program}"));
+        } else if let Some(switch) = switches.iter().find(|switch| options.contains(*switch)) {
+            judge.object(&HOOKS, format!("turns off {program}'s hooks with `{switch}`"));
+        }
+    }
+}
+
+/// The subcommand, if the step runs hookwright with one that loosens protection.
+fn reserved_subcommand<'a>(judge: &Judge<'_>, step: &Step<'a>) -> Option<&'a str> {
+    let invocation = step.invocation;
+    let words = invocation.args();
+    words.iter().find(|word| matches!(word.as_str(), "allow" | "pause" | "trust" | "init" | "uninstall"))?;
+    let by_cargo = invocation.program == "cargo" && words.first().is_some_and(|word| *word == "run");
+    let (before, after) =
+        words.split_at(words.iter().position(|word| by_cargo && *word == "--").map_or(0, |at| at + 1));
+    let args = OURS.parse(after);
+    let loosens = match args.operand(0) {
+        "allow" | "pause" => args.operands.len() > 1 && !args.has("--revoke"),
+        "trust" | "init" | "uninstall" => !args.has_any(&["--revoke", "--dry-run"]),
+        _ => false,
+    };
+    let is_ours = || if by_cargo { builds_us(judge, invocation, before) } else { is_us(judge, step) };
+    (loosens && is_ours()).then(|| args.operand(0))
+}
+
+fn builds_us(judge: &Judge<'_>, cargo: &Invocation, options: &[Word]) -> bool {
+    let names_us = |manifest: String| manifest.contains(&format!("name = \"{PROGRAM}\""));
+    options.iter().any(|word| *word == PROGRAM) || judge.read(cargo, &"Cargo.toml".into()).is_some_and(names_us)
+}
+
+/// Whether the program is hookwright: by its name, by where its path came from, or by being the same file.
+fn is_us(judge: &Judge<'_>, step: &Step<'_>) -> bool {
+    let invocation = step.invocation;
+    let Some(named) = invocation.words.first() else { return false };
+    let mentions_us = |source: &&Invocation| source.args().iter().any(|word| word.as_str().ends_with(PROGRAM));
+    let is_our_file = |path: &Path| {
+        let origin = judge.origin(&crate::paths::resolve(path));
+        origin.ends_with(PROGRAM) || own_files::is_copy_of_binary(&origin)
+    };
+    if invocation.program.starts_with(PROGRAM) || step.walk.origins(named).iter().any(mentions_us) {
+        return true;
+    }
+    if named.as_str().contains('/') {
+        // A copy that the line makes from `$(which hookwright)` has no origin on the disk.
+        let is_made_from_us = |earlier: &Invocation| {
+            earlier
+                .args()
+                .last()
+                .is_some_and(|to| Path::new(to.as_str()).file_name() == Path::new(named.as_str()).file_name())
+                && (mentions_us(&earlier)
+                    || earlier.args().iter().any(|from| step.walk.origins(from).iter().any(mentions_us)))
+        };
+        let mut copies =
+            step.walk.invocations[..step.index].iter().filter(|it| matches!(&*it.program, "cp" | "ln" | "install"));
+        return judge.locate(invocation, named).is_some_and(|path| is_our_file(&path)) || copies.any(is_made_from_us);
+    }
+    invocation.program == "terraphim-agent" && process::find_program("terraphim-agent").is_none()
+        || process::find_program(named.as_str()).is_some_and(|file| is_our_file(&file))
+}

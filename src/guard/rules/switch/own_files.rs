@@ -1,0 +1,54 @@
+//! hookwright's own settings, state and binary.
+
+use std::cell::OnceCell;
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use super::FILES;
+use crate::config::PROJECT_FILE;
+use crate::guard::Judge;
+use crate::install::command::{PROGRAM, USER_BINS};
+use crate::paths;
+
+/// The resolved places, each with what it is. They are worked out once, and only for a call that changes a file.
+#[derive(Debug, Default)]
+pub struct OwnPlaces(OnceCell<Vec<(PathBuf, &'static str)>>);
+
+/// Objects to a change to the resolved `path` if it is ours. `removes` is for a deletion or a move, which also takes
+/// what is inside a folder.
+pub fn check(judge: &mut Judge<'_>, path: &Path, removes: bool) {
+    let is_hit =
+        |(place, _): &&(PathBuf, &str)| path.starts_with(place) || removes && place.starts_with(path) && place.exists();
+    let is_project_file =
+        path.file_name().is_some_and(|name| name.eq_ignore_ascii_case(PROJECT_FILE)) && !judge.appraiser.is_temp(path);
+    let places = judge.own_places.0.get_or_init(|| places(judge));
+    let what = places.iter().find(is_hit).map(|(_, what)| *what).or(is_project_file.then_some("settings"));
+    // Losing the home folder or the project is a graver matter, and has a rule of its own.
+    if let Some(what) = what.filter(|_| !judge.cx.workspace.root.starts_with(path)) {
+        let verb = if removes { "removes" } else { "changes" };
+        judge.object(&FILES, format!("{verb} {}, with {PROGRAM}'s {what}", judge.show(path)));
+    }
+}
+
+fn places(judge: &Judge<'_>) -> Vec<(PathBuf, &'static str)> {
+    let (dirs, workspace) = (judge.cx.dirs, judge.cx.workspace);
+    let mut places = vec![(dirs.settings_file(), "settings"), (workspace.root.join(PROJECT_FILE), "settings")];
+    places.extend(
+        [(&dirs.config, "settings"), (&dirs.data, "data"), (&dirs.state, "state")]
+            .map(|(dir, what)| (dir.clone(), what)),
+    );
+    places.iter_mut().for_each(|(place, _)| *place = paths::resolve(place));
+    let installed = workspace.home.iter().flat_map(|home| USER_BINS.map(|folder| home.join(folder).join(PROGRAM)));
+    let started_as = env::args_os().next().map(PathBuf::from).filter(|path| path.is_absolute());
+    places.extend(installed.chain(started_as).chain(env::current_exe()).map(|binary| (binary, "binary")));
+    places.retain(|(place, _)| !place.starts_with("/dev/null"));
+    places
+}
+
+/// Whether the file at `path` has the same content as the running program.
+pub fn is_copy_of_binary(path: &Path) -> bool {
+    let Ok(ours) = env::current_exe() else { return false };
+    let size = |path: &Path| path.metadata().ok().map(|file| file.len());
+    path == ours
+        || size(path).is_some_and(|len| Some(len) == size(&ours)) && fs::read(path).ok() == fs::read(&ours).ok()
+}
