@@ -64,6 +64,7 @@ const JQ: Syntax =
     Syntax::exact("-i|--inplace|--in-place -f|--from-file= --indent= -o|--output-format= -p|--input-format=");
 const DIFF: Syntax = Syntax::gnu("-q|--brief -x|--exclude= -I= -U= -C= -L|--label=");
 const OPENSSL: Syntax = Syntax::go("-in= -out= -noout -text -pubout -pubin -nokeys -passin= -passout=");
+const XARGS: Syntax = Syntax::gnu("-a|--arg-file= -d= -n= -L= -I= -P=").in_order();
 const ZIP: Syntax = Syntax::gnu("-P= -b= -n= -x|--exclude");
 const GIT_HISTORY: Syntax = Syntax::gnu(
     "-p|-u|--patch -s|--no-patch --stat=? --numstat --shortstat --name-only --name-status --quiet --check --no-index \
@@ -79,7 +80,8 @@ pub fn passages(invocation: &Invocation) -> Option<Vec<Passage>> {
         // `$(< file)`.
         "" if invocation.words.is_empty() && invocation.stdout == Output::Captured => Passage::printing([Inlet::Stdin]),
         "tr" => Passage::printing([Inlet::Stdin]),
-        "xargs" if !invocation.wraps => Passage::printing([Inlet::Stdin]),
+        "xargs" => xargs(invocation, &XARGS.parse(words))?,
+        "cp" => Passage::printing(files_or_stdin(words.strip_suffix(&["/dev/stdout".into()])?)),
         "tee" => return Some(tee(words)),
         "head" => head(&HEAD.parse(words)),
         "cut" => cut(&CUT.parse(words)),
@@ -115,6 +117,12 @@ fn view(args: &Args<'_>) -> Passage {
 fn tee(words: &[Word]) -> Vec<Passage> {
     let files = words.iter().filter(|word| !word.as_str().starts_with('-')).map(|file| Outlet::File(file.clone()));
     files.chain([Outlet::Stdout]).map(|outlet| Passage::new([Inlet::Stdin], outlet)).collect()
+}
+
+/// With no command, `xargs` echoes. What it reads from a pipe reaches any other as words, but a file does not.
+fn xargs(invocation: &Invocation, args: &Args<'_>) -> Option<Passage> {
+    let echoes = matches!(args.operand(0), "" | "echo" | "printf");
+    (echoes && (args.has("-a") || !invocation.wraps)).then(|| Passage::printing(files_or_stdin(args.value("-a"))))
 }
 
 fn head(args: &Args<'_>) -> Passage {

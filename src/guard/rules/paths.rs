@@ -45,7 +45,8 @@ pub(super) fn observe(judge: &mut Judge<'_>, step: &Step<'_>) {
         let is_write = matches!(touch.how, Touched::Replaced | Touched::Edited | Touched::Appended);
         let learns_a_host = touch.how == Touched::Appended && touch.path.ends_with("known_hosts");
         // Copying or linking a whole package is how one is installed by hand.
-        let installs = touch.from.as_ref().is_some_and(|from| from.is_dir()) && !is_ssh(judge, &touch.path);
+        let installs = touch.from.as_ref().is_some_and(|from| from.is_dir() || step.invocation.program == "ln")
+            && !is_ssh(judge, &touch.path);
         if is_write && !learns_a_host && !installs && !judge.in_script() {
             check_reserved(judge, &touch.path);
         }

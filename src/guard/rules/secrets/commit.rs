@@ -8,14 +8,15 @@ use std::path::{Path, PathBuf};
 
 use super::diff::{self, Addition};
 use super::{COMMIT, holdings};
+use crate::engine::Verdict;
 use crate::guard::effects::git::{GitAction, GitCall};
 use crate::guard::exposure::Tree;
 use crate::guard::forecast::Found;
 use crate::guard::{Effect, Judge, Step, Syntax};
-use crate::secrets;
 use crate::shell::{Invocation, Word};
 use crate::workspace::Repo;
 use crate::workspace::git::{Git, TimedOut};
+use crate::{paths, secrets};
 
 const ADD: Syntax = Syntax::gnu("-f|--force --chmod=");
 const UNSTAGE: Syntax = Syntax::gnu("--cached|-S|--staged -s|--source= --soft -n|--dry-run");
@@ -107,7 +108,7 @@ fn unstaged(call: &GitCall<'_>) -> Option<Vec<Word>> {
 /// Staging a secret file by name is stopped there and then, whether or not a commit follows.
 fn check_named(judge: &mut Judge<'_>, dir: &Path, paths: &[Word], takes: Takes) {
     for path in paths.iter().filter(|path| takes >= Takes::Untracked && !path.is_glob()) {
-        let path = crate::paths::normalize(&dir.join(path.as_str()));
+        let path = paths::normalize(&dir.join(path.as_str()));
         if is_secret_file(judge, &path) && !holdings::is_tracked(judge, &path) {
             judge.object(&COMMIT, format!("stages the secret file {}", judge.show(&path)));
         }
@@ -129,7 +130,7 @@ fn check_commit(judge: &mut Judge<'_>, dir: &Path) {
         Err(error) if error.is::<TimedOut>() => {
             let mut objection =
                 COMMIT.objection(judge.cx.settings, format!("could not be checked for secrets: {error}"));
-            objection.verdict = objection.verdict.min(crate::engine::Verdict::Hint);
+            objection.verdict = objection.verdict.min(Verdict::Hint);
             objection.advice = "Look over `git diff --cached` for credentials.".to_owned();
             return judge.object_with(objection);
         }
@@ -196,6 +197,11 @@ fn recorded(judge: &Judge<'_>, repo: &Repo) -> anyhow::Result<BTreeMap<String, A
             }
         }
         listing.extend((staging.takes >= Takes::Untracked).then_some("--others"));
+        // Git cannot list a secret file that the line has yet to make.
+        for path in judge.trail.files.keys().filter(|path| !path.exists() && staging.would_add(judge, path)) {
+            let name = path.strip_prefix(&repo.work_tree).unwrap_or(path).to_string_lossy().into_owned();
+            recorded.insert(name.clone(), Addition::whole(name, String::new()));
+        }
         if listing.len() == 3 {
             continue;
         }
@@ -223,6 +229,15 @@ fn recorded(judge: &Judge<'_>, repo: &Repo) -> anyhow::Result<BTreeMap<String, A
 }
 
 impl Staging {
+    /// Whether it would take a new file at `path`, going by those of its pathspecs that are plain paths.
+    fn would_add(&self, judge: &Judge<'_>, path: &Path) -> bool {
+        let covers = |pathspec: &String| path.starts_with(paths::normalize(&self.dir.join(pathspec)));
+        let is_named = self.pathspecs.iter().any(covers) || self.pathspecs.is_empty() && path.starts_with(&self.dir);
+        is_named
+            && (self.takes == Takes::Ignored
+                || self.takes == Takes::Untracked && holdings::may_be_committed(judge, path))
+    }
+
     /// The output of a git subcommand that is given these pathspecs.
     fn run(&self, git: &Git<'_>, args: &[&str]) -> anyhow::Result<String> {
         let whole_tree = self.pathspecs.is_empty().then_some(":/");
