@@ -35,9 +35,9 @@ pub(super) fn candidates(text: &str) -> Vec<Candidate> {
                 }
                 None => at + Class::Word.run(&text[at..]),
             },
-            b':' if text[at..].starts_with(b"://") => {
+            b':' if text[at..].starts_with(b":/") => {
                 found.extend(url::password(text, at));
-                at + 3
+                at + 2
             }
             b':' if text[at..].starts_with(b"::") => at + 2,
             b':' | b'=' => {

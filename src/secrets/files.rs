@@ -92,6 +92,10 @@ const DATA_EXTENSIONS: &[&str] = &["json", "yaml", "yml", "toml", "ini", "txt", 
 /// How the names of data files that hold secrets start, before the first dot.
 const DATA_STEMS: &[&str] = &["secret", "secrets", "credentials"];
 const JSON_PREFIXES: &[&str] = &["client_secret", "service-account", "service_account", "serviceaccount"];
+/// Folders in which a `secrets.yaml` is a workflow, a chart's template or a translation.
+const SOURCE_FOLDERS: &[&str] = &["workflows", "templates", "locales", "i18n", "schemas"];
+/// Expressions that end up where a file name is expected when a search's arguments are misread.
+const CODE_ENVS: &[&str] = &["process.env", "import.meta.env", "deno.env", "bun.env"];
 const SSH_KEYS: &[&str] = &["id_rsa", "id_dsa", "id_ecdsa", "id_ed25519"];
 const PUBLIC_IN_SSH: &[&str] = &["config", "known_hosts", "authorized_keys", "allowed_signers"];
 const LOCK_FILES: &[&str] =
@@ -106,6 +110,7 @@ pub fn is_secret_file(path: &Path) -> bool {
     if extension == "pub" || is_about_secrets(name) {
         return false;
     }
+    let is_in_source_folder = || folder.rsplit('/').take(2).any(|name| SOURCE_FOLDERS.contains(&name));
     is_env_name(name)
         || NAMES.contains(&name)
         || PATHS.iter().any(|end| path.strip_suffix(end).is_some_and(|rest| rest.ends_with('/')))
@@ -113,7 +118,7 @@ pub fn is_secret_file(path: &Path) -> bool {
         || SSH_KEYS.iter().any(|key| name.starts_with(key))
         || (folder.ends_with("/.ssh") && !PUBLIC_IN_SSH.iter().any(|public| name.starts_with(public)))
         || (KEY_EXTENSIONS.contains(&extension) && !is_public_half(name))
-        || (DATA_EXTENSIONS.contains(&extension) && DATA_STEMS.contains(&stem))
+        || (DATA_EXTENSIONS.contains(&extension) && DATA_STEMS.contains(&stem) && !is_in_source_folder())
         || (extension == "json" && JSON_PREFIXES.iter().any(|prefix| name.starts_with(prefix)))
         || (name.starts_with("ssh_host_") && name.ends_with("_key"))
         || (name == "environ" && folder.contains("/proc/"))
@@ -138,7 +143,7 @@ fn lower_name(path: &Path) -> String {
 }
 
 fn is_env_name(name: &str) -> bool {
-    name.ends_with(".env")
+    name.ends_with(".env") && !CODE_ENVS.contains(&name)
         || [".env.", ".env-", ".env_", ".envrc.", ".dev.vars"].iter().any(|start| name.starts_with(start))
 }
 
@@ -171,7 +176,8 @@ mod tests {
         }
         let plain = ".env.example .env.local.sample .env.d.ts env.py .envrc /h/.ssh/id_ed25519.pub /h/.ssh/known_hosts \
                      /h/.ssh/config /h/.aws/config docs/credentials.md src/secrets.rs fullchain.pem public.key \
-                     secrets.enc.yaml .venv /etc/passwd high/hosts.yml .env/lib/site.py";
+                     secrets.enc.yaml chart/templates/secret.yaml process.env \
+                     .venv /etc/passwd high/hosts.yml .env/lib/site.py";
         for path in plain.split_whitespace() {
             assert!(!is_secret_file(Path::new(path)), "{path}");
         }

@@ -4,9 +4,9 @@ use super::candidates::Candidate;
 use super::realism;
 use super::shape::{head, is_one_of, run};
 
-/// The password of the URL whose `://` is at `separator`.
+/// The password of the URL whose `://` is at `separator`. A URL that was taken for a path has lost a slash there.
 pub(super) fn password(text: &[u8], separator: usize) -> Option<Candidate> {
-    let start = separator + 3;
+    let start = separator + 1 + run(head(&text[separator + 1..], 2), |byte| byte == b'/');
     let ends_authority = |byte: u8| byte.is_ascii_whitespace() || b"/\"'`\\".contains(&byte);
     let authority = &text[start..start + run(head(&text[start..], 512), |byte| !ends_authority(byte))];
     let (login, host) = authority.split_at(memchr::memrchr(b'@', authority)?);

@@ -18,7 +18,8 @@ use crate::{files, text};
 /// Well inside the shortest timeout that we register with a client.
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(5);
 
-const SAFE_CONFIG: [(&str, &str); 7] = [
+const SAFE_CONFIG: [(&str, &str); 8] = [
+    ("core.quotePath", "false"),
     ("core.fsmonitor", "false"),
     ("core.hooksPath", "/dev/null"),
     ("log.showSignature", "false"),

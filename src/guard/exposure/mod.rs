@@ -17,6 +17,7 @@ mod tree;
 pub use filter::{Filter, Selection};
 pub use lines::{Lines, is_connection_string};
 pub use pattern::{Dialect, Pattern};
+pub use printers::{sets_tracing, traced};
 pub use senders::{Carrier, Recipient};
 pub use tree::Tree;
 

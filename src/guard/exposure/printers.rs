@@ -85,6 +85,22 @@ pub fn passages(invocation: &Invocation) -> Option<Vec<Passage>> {
     Some(vec![Passage::printing(inlets)])
 }
 
+/// Whether the invocation turns the shell's trace on or off, if it does either.
+pub fn sets_tracing(invocation: &Invocation) -> Option<bool> {
+    let words = Some(invocation.args()).filter(|_| invocation.program == "set")?;
+    let switch = words.iter().enumerate().rev().find_map(|(at, word)| match word.as_str() {
+        "xtrace" => words.get(at.checked_sub(1)?),
+        flags => (flags.starts_with(['-', '+']) && flags.contains('x')).then_some(word),
+    });
+    switch.map(|flags| flags.as_str().starts_with('-'))
+}
+
+/// What the shell's trace shows of an invocation: its words, and every assignment in a file that it sources.
+pub fn traced(invocation: &Invocation) -> impl Iterator<Item = Inlet> {
+    let sourced = invocation.args().first().filter(|_| matches!(invocation.program.as_str(), "source" | "."));
+    invocation.args().iter().cloned().map(Inlet::Text).chain(sourced.cloned().map(Inlet::File))
+}
+
 fn issuer(invocation: &Invocation) -> Option<&'static str> {
     let has =
         |parts: &[&str]| invocation.args().iter().any(|word| parts.iter().any(|part| word.as_str().contains(part)));

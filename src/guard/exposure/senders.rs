@@ -9,7 +9,7 @@ const CURL: Syntax = Syntax::exact(
     "-d|--data|--data-binary|--data-ascii|--data-urlencode|--data-raw|--json|-F|--form|--form-string= \
      -T|--upload-file= -H|--header|-u|--user|--oauth2-bearer|-b|--cookie= --url= -G|--get -o|--output= -X|--request= \
      -A|--user-agent= -w|--write-out= -e= -c= -m|--max-time= -x|--proxy= -K|--config= -D= -r= -E|--cert= --key= \
-     --cacert= --netrc-file= --connect-timeout= --retry= --resolve= --unix-socket=",
+     --cacert= --netrc-file= --connect-timeout= --retry= --resolve= --unix-socket= -v|--verbose",
 );
 const WGET: Syntax = Syntax::gnu(
     "--post-file|--body-file= --post-data|--body-data= --header|--password= -O|--output-document= -o= -P= -U=",
@@ -18,8 +18,8 @@ const HTTPIE: Syntax = Syntax::exact("-a|--auth= -A|--auth-type= -o|--output= --
 const SOCKET: Syntax = Syntax::gnu("-w= -q= -p= -s= -i= -x= -X=");
 const MAIL: Syntax = Syntax::gnu("-a|-A|--attach= -s|--subject= -r= -c= -b=");
 const FORGE: Syntax = Syntax::exact(
-    "-b|--body|-t|--title|-n|--notes|-d|--desc|--description|-m|--message= -F|--body-file|--notes-file= -f|--filename= \
-     -R|--repo=",
+    "-b|--body|-t|--title|-n|--notes|-d|--desc|--description|-m|--message= -F|--body-file|--notes-file|--field= -f|--filename|--raw-field= \
+     -R|--repo= --input=",
 );
 const BUCKET: Syntax = Syntax::exact("--exclude|-x= --include= --body|--file|-f= --dryrun|--dry-run|-n --profile=");
 
@@ -120,7 +120,11 @@ fn field(word: &Word) -> impl Iterator<Item = Inlet> {
 
 fn curl(args: &Args<'_>) -> Vec<Passage> {
     let body: Vec<Inlet> = args.values("--data").flat_map(field).chain(args.values("-T").map(file_or_stdin)).collect();
-    request(args.operands.iter().copied().chain(args.values("--url")), &texts(args.values("--header")), &body)
+    let login = texts(args.values("--header"));
+    let mut passages = request(args.operands.iter().copied().chain(args.values("--url")), &login, &body);
+    // Verbose output repeats the request's headers.
+    passages.extend(args.has("--verbose").then(|| Passage::printing(login)));
+    passages
 }
 
 fn wget(args: &Args<'_>) -> Vec<Passage> {
@@ -178,6 +182,14 @@ fn bucket(invocation: &Invocation, args: &Args<'_>) -> Option<Vec<Passage>> {
 }
 
 fn forge(args: &Args<'_>) -> Option<Vec<Passage>> {
+    if args.operand(0) == "api" && !args.operands.iter().any(|path| path.as_str().contains("/secrets")) {
+        let fields = args.values("-F").chain(args.values("-f")).flat_map(field);
+        return Some(vec![send(
+            fields.chain(args.values("--input").map(file_or_stdin)),
+            &"the forge".into(),
+            Carrier::Post,
+        )]);
+    }
     let (subject, place) = POSTS.iter().find(|(subject, _)| *subject == args.operand(0))?;
     let mut inlets = texts(args.values("--body"));
     inlets.extend(args.values("--body-file").map(file_or_stdin));

@@ -253,7 +253,7 @@ impl Staging {
 /// Whether the value is in a commit that this one builds on, as when a line is moved or a branch is merged.
 fn is_in_history(repo: &Repo, value: &str) -> bool {
     let merged = repo.git_dir.join("MERGE_HEAD").exists().then_some("MERGE_HEAD");
-    let args = ["grep", "--quiet", "--fixed-strings", "--file=-", "HEAD"].into_iter().chain(merged);
+    let args = ["grep", "--quiet", "--fixed-strings", "-f", "-", "HEAD"].into_iter().chain(merged);
     // The first lines of two private keys can be alike, and the last is short.
     let line = value.lines().rev().find(|line| line.len() >= 32).unwrap_or(value);
     Git::new(repo).bytes_with_input(args, line.as_bytes()).is_ok()

@@ -25,6 +25,8 @@ pub struct Trail {
     /// The files whose present text the line replaces or edits.
     pub(super) rewritten: HashSet<PathBuf>,
     pub(super) edits_ignore_rules: bool,
+    /// Whether `set -x` is on.
+    is_tracing: bool,
 }
 
 /// The streams of one walk.
@@ -37,6 +39,12 @@ pub(super) struct Streams {
 }
 
 pub fn observe(judge: &mut Judge<'_>, step: &Step<'_>) {
+    judge.trail.is_tracing = exposure::sets_tracing(step.invocation).unwrap_or(judge.trail.is_tracing);
+    if judge.trail.is_tracing && !judge.in_script() {
+        let traced = exposure::traced(step.invocation).flat_map(|inlet| leaks_at(judge, step, &inlet, &Filter::Whole));
+        let leaks = traced.collect();
+        print(judge, leaks);
+    }
     for Passage { inlets, filter, outlet } in exposure::of(step.invocation) {
         let found = inlets.iter().flat_map(|inlet| leaks_at(judge, step, inlet, &filter));
         let leaks = filtered(found, &filter);
