@@ -110,7 +110,7 @@ fn name_before(before: &[u8]) -> Option<&[u8]> {
     let (rest, name) = before[..end].split_at(end - len);
     match rest.last() {
         // A path, as in `src/secret:12`, and the default of `${NAME:-value}`, which is read as a word of its own.
-        Some(b'/') if before.len() == end && !name.contains(&b'_') => None,
+        Some(b'/') if before.len() == end && name.iter().all(u8::is_ascii_lowercase) => None,
         Some(b'{') if rest.ends_with(b"${") => None,
         Some(b'\\') => name.get(1..),
         _ => Some(name),
