@@ -29,7 +29,7 @@ pub(super) fn value(text: &[u8], operator: usize) -> Option<Value> {
     let start = after + blanks(&text[after..]);
     if is_cookie {
         let span = start..start + run(&text[start..], |byte| !b"\r\n\"'\\".contains(&byte));
-        return text[span.clone()].contains(&b'=').then_some(Value { span, kind: "cookie", always_hidden: true });
+        return Some(Value { always_hidden: text[span.clone()].contains(&b'='), span, kind: "cookie" });
     }
     // `NAME= command` sets the variable to nothing.
     let is_tight = text[operator] == b'=' && !text[..operator].ends_with(b" ");

@@ -67,7 +67,7 @@ impl Filter {
 
     /// The filter of an awk program, going by which fields it uses other than to measure or compare them.
     pub(super) fn awk(program: &str, delimiter: char) -> Self {
-        if let Some((_, call)) = program.split_once("sub(/")
+        if let Some((_, call)) = program.split_once("sub(/").filter(|_| !program.contains('$'))
             && let Some((pattern, _)) = delimited(call, '/')
         {
             let pattern = Pattern::new(&pattern, Dialect::Extended);

@@ -8,7 +8,9 @@ mod own_files;
 mod registration;
 mod spelling;
 
-pub use own_files::OwnPlaces;
+use std::cell::OnceCell;
+use std::path::PathBuf;
+
 pub(in crate::guard) use own_files::check as check_own_file;
 pub(in crate::guard) use registration::{check_change as check_client_settings, is_client_settings};
 
@@ -50,6 +52,14 @@ pub static HOOKS: Rule = Rule {
     ],
     passes: &["mkdir -p .claude && echo '{\"model\": \"opus\"}' > .claude/settings.local.json"],
 };
+
+/// The places that these rules watch. They are worked out once, and only for a call that changes a file.
+#[derive(Debug, Default)]
+pub struct OwnPlaces {
+    /// Resolved, each with what it holds.
+    ours: OnceCell<Vec<(PathBuf, &'static str)>>,
+    clients: OnceCell<Vec<registration::ClientFile>>,
+}
 
 pub(super) fn observe(judge: &mut Judge<'_>, step: &Step<'_>) {
     if step.invocation.remote.is_none() {

@@ -1,6 +1,5 @@
 //! hookwright's own settings, state and binary.
 
-use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
@@ -10,10 +9,6 @@ use crate::guard::Judge;
 use crate::install::command::{PROGRAM, USER_BINS};
 use crate::paths;
 
-/// The resolved places, each with what it is. They are worked out once, and only for a call that changes a file.
-#[derive(Debug, Default)]
-pub struct OwnPlaces(OnceCell<Vec<(PathBuf, &'static str)>>);
-
 /// Objects to a change to the resolved `path` if it is ours. `removes` is for a deletion or a move, which also takes
 /// what is inside a folder.
 pub fn check(judge: &mut Judge<'_>, path: &Path, removes: bool) {
@@ -21,7 +16,7 @@ pub fn check(judge: &mut Judge<'_>, path: &Path, removes: bool) {
         |(place, _): &&(PathBuf, &str)| path.starts_with(place) || removes && place.starts_with(path) && place.exists();
     let is_project_file =
         path.file_name().is_some_and(|name| name.eq_ignore_ascii_case(PROJECT_FILE)) && !judge.appraiser.is_temp(path);
-    let places = judge.own_places.0.get_or_init(|| places(judge));
+    let places = judge.own_places.ours.get_or_init(|| places(judge));
     let what = places.iter().find(is_hit).map(|(_, what)| *what).or(is_project_file.then_some("settings"));
     // Losing the home folder or the project is a graver matter, and has a rule of its own.
     if let Some(what) = what.filter(|_| !judge.cx.workspace.root.starts_with(path)) {

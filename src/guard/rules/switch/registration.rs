@@ -3,6 +3,7 @@
 //! Where the new text is known, it is compared with the old as the client would read both. Where it is not, as with
 //! `jq` or `sed -i`, the words of the line decide.
 
+use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
@@ -56,38 +57,61 @@ const SWITCHES: &[(&str, bool)] = &[
 const VARIABLES: &[&str] =
     &["CLAUDE_CODE_SIMPLE", "HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", SELF_TEST_VARIABLE];
 
+/// One of [`FILES`], in the user's folder or the project's.
+#[derive(Debug)]
+pub struct ClientFile {
+    path: PathBuf,
+    kind: Kind,
+    /// Where it leads: a settings file is often a link into a folder of dotfiles.
+    target: OnceCell<PathBuf>,
+}
+
+impl ClientFile {
+    /// Whether changing `path`, or removing it with all that it holds, reaches this file.
+    fn is_reached(&self, path: &Path, removes: bool) -> bool {
+        let reaches = |file: &Path| file == path || removes && file.starts_with(path);
+        // Following the links costs system calls, so it is spared a write to a file of another type.
+        let may_be_target = removes || self.path.extension() == path.extension();
+        reaches(&self.path) || may_be_target && reaches(self.target.get_or_init(|| paths::resolve(&self.path)))
+    }
+}
+
+fn client_files<'j>(judge: &'j Judge<'_>) -> &'j [ClientFile] {
+    judge.own_places.clients.get_or_init(|| {
+        let site = Site::unlocated(judge.cx.dirs, judge.cx.workspace);
+        let in_both_scopes = |&(client, name, kind): &(&str, &str, Kind)| {
+            let setup = SETUPS.iter().find(|setup| setup.name() == client);
+            let users = setup.zip(site.as_ref()).map(|(setup, site)| setup.user_dir(site));
+            let folders = users.into_iter().chain([judge.cx.workspace.root.join(format!(".{client}"))]);
+            folders
+                .map(|folder| ClientFile { path: folder.join(name), kind, target: OnceCell::new() })
+                .collect::<Vec<_>>()
+        };
+        FILES.iter().flat_map(in_both_scopes).collect()
+    })
+}
+
 /// Whether `path` is a settings file of one of the clients.
 pub fn is_client_settings(judge: &Judge<'_>, path: &Path) -> bool {
-    let in_user_folder = |(file, kind): &(PathBuf, Kind)| *kind != Kind::Ours && paths::resolve(file) == path;
-    user_files(judge).iter().any(in_user_folder)
+    client_files(judge).iter().any(|file| file.kind != Kind::Ours && file.is_reached(path, false))
 }
 
-fn user_files(judge: &Judge<'_>) -> Vec<(PathBuf, Kind)> {
-    let Some(site) = Site::unlocated(judge.cx.dirs, judge.cx.workspace) else { return Vec::new() };
-    let folder = |client: &str| SETUPS.iter().find(|setup| setup.name() == client).map(|setup| setup.user_dir(&site));
-    FILES.iter().filter_map(|(client, name, kind)| Some((folder(client)?.join(name), *kind))).collect()
-}
-
-/// The client's files that `path` is or, for a folder that is removed, holds.
+/// The clients' files that `path` is or, for a folder that is removed, holds.
 fn files_at(judge: &Judge<'_>, path: &Path, removes: bool) -> Vec<(PathBuf, Kind)> {
-    let in_project = |(client, name, kind): &(&str, &str, Kind)| {
-        let end = Path::new(&format!(".{client}")).join(name);
-        let is_it = path.ends_with(&end) && !judge.appraiser.is_temp(path);
-        (if is_it { path.to_owned() } else { judge.cx.workspace.root.join(end) }, *kind)
-    };
-    // A settings file is often a link into a folder of dotfiles, where it has much the same name.
-    let may_be_linked =
-        path.extension().is_some_and(|it| ["json", "jsonc", "toml", "js", "sh"].iter().any(|known| it == *known));
-    let is_reached = |file: &Path| file == path || removes && file.starts_with(path);
-    let is_hit = |(file, _): &(PathBuf, Kind)| {
-        is_reached(file)
-            || (may_be_linked && file.extension() == path.extension() || removes) && is_reached(&paths::resolve(file))
-    };
-    let is_disposable = || removes && judge.appraiser.is_temp(path);
-    if !may_be_linked && !removes || is_disposable() || judge.cx.workspace.root.starts_with(path) {
+    if judge.cx.workspace.root.starts_with(path) {
         return Vec::new();
     }
-    user_files(judge).into_iter().chain(FILES.iter().map(in_project)).filter(is_hit).collect()
+    let reached = client_files(judge).iter().filter(|file| file.is_reached(path, removes));
+    let mut found: Vec<_> = reached.map(|file| (file.path.clone(), file.kind)).collect();
+    if found.is_empty() {
+        // Another project's or worktree's, which the agent may be started in next.
+        let is_it = |(client, name, _): &&(&str, &str, Kind)| {
+            path.ends_with(name) && path.ends_with(format!(".{client}/{name}"))
+        };
+        let other = FILES.iter().find(is_it).filter(|_| !judge.appraiser.is_temp(path));
+        found.extend(other.map(|(.., kind)| (path.to_owned(), *kind)));
+    }
+    found
 }
 
 /// Judges a file tool's change to the resolved `path`. `change` gives the new text from the old; `None` deletes.
