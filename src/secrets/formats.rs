@@ -8,6 +8,9 @@ use super::shape::Class::{Alnum, Base64, Digit, Hex, Token, Upper, Word};
 use super::shape::Part::{self, Run, Text};
 use super::shape::match_len;
 
+/// No upper limit. A run that can hold its own prefix must be consumed whole, or it is read again from each one.
+const ANY: usize = usize::MAX;
+
 /// One issuer's format.
 pub(super) struct Format {
     pub kind: &'static str,
@@ -29,12 +32,12 @@ const fn format(
 }
 
 pub(super) const FORMATS: &[Format] = &[
-    format("1Password service account token", &["ops_eyJ"], &[Run(Token, 100, 2000)], "ops_eyJ{a250}"),
+    format("1Password service account token", &["ops_eyJ"], &[Run(Token, 100, ANY)], "ops_eyJ{a250}"),
     format("age secret key", &["AGE-SECRET-KEY-1"], &[Run(Upper, 58, 58)], "AGE-SECRET-KEY-1{U58}"),
     format("Alibaba Cloud access key", &["LTAI"], &[Run(Alnum, 20, 20)], "LTAI{a20}"),
     format("Anthropic API key", &["sk-ant-"], &[Run(Word, 32, 200)], "sk-ant-api03-{w93}AA"),
     format("Artifactory API key", &["AKCp"], &[Run(Alnum, 69, 69)], "AKCp{a69}"),
-    format("Atlassian API token", &["ATATT3"], &[Run(Token, 100, 300)], "ATATT3{w177}={U8}"),
+    format("Atlassian API token", &["ATATT3"], &[Run(Token, 100, ANY)], "ATATT3{w177}={U8}"),
     format("AWS access key", &["AKIA", "ASIA", "ABIA", "ACCA"], &[Run(Upper, 16, 16)], "AKIA{U16}"),
     format("AWS Bedrock API key", &["ABSK"], &[Run(Base64, 100, 300)], "ABSK{b128}"),
     format("Azure storage key", &["AccountKey=", "SharedAccessKey="], &[Run(Base64, 44, 88)], "AccountKey={b86}=="),
@@ -52,14 +55,14 @@ pub(super) const FORMATS: &[Format] = &[
     format("Docker Hub token", &["dckr_pat_", "dckr_oat_"], &[Run(Word, 27, 40)], "dckr_pat_{w27}"),
     format("Doppler token", &["dp.pt.", "dp.st.", "dp.ct.", "dp.sa."], &[Run(Token, 40, 80)], "dp.pt.{a43}"),
     format("Figma token", &["figd_"], &[Run(Word, 40, 60)], "figd_{w40}"),
-    format("Fly.io token", &["fm2_", "fo1_"], &[Run(Token, 43, 1000)], "fo1_{w43}"),
+    format("Fly.io token", &["fm2_", "fo1_"], &[Run(Token, 43, ANY)], "fo1_{w43}"),
     format("GitHub token", &["ghp_", "gho_", "ghu_", "ghs_", "ghr_"], &[Run(Alnum, 30, 251)], "ghp_{a36}"),
     format("GitHub fine-grained token", &["github_pat_"], &[Run(Word, 60, 244)], "github_pat_{a22}_{a59}"),
     format("GitLab token", &["glpat-", "gldt-", "glrt-", "glptt-", "gloas-"], &[Run(Word, 20, 300)], "glpat-{w20}"),
     format("Google API key", &["AIza"], &[Run(Word, 35, 35)], "AIzaSy{w33}"),
     format("Google OAuth client secret", &["GOCSPX-"], &[Run(Word, 28, 28)], "GOCSPX-{w28}"),
-    format("Google OAuth token", &["ya29."], &[Run(Token, 40, 2000)], "ya29.{w160}"),
-    format("Grafana token", &["glsa_", "glc_"], &[Run(Token, 32, 400)], "glsa_{a32}_{h8}"),
+    format("Google OAuth token", &["ya29."], &[Run(Token, 40, ANY)], "ya29.{w160}"),
+    format("Grafana token", &["glsa_", "glc_"], &[Run(Token, 32, ANY)], "glsa_{a32}_{h8}"),
     format("Groq API key", &["gsk_"], &[Run(Alnum, 48, 56)], "gsk_{a52}"),
     format("HashiCorp Vault token", &["hvs.", "hvb.", "hvr."], &[Run(Word, 24, 400)], "hvs.{w95}"),
     format("Heroku API key", &["HRKU-"], &[Run(Word, 36, 80)], "HRKU-AA{w58}"),
@@ -99,7 +102,7 @@ pub(super) const FORMATS: &[Format] = &[
     format("Replicate token", &["r8_"], &[Run(Alnum, 37, 37)], "r8_{a37}"),
     format("RubyGems API key", &["rubygems_"], &[Run(Hex, 48, 48)], "rubygems_{h48}"),
     format("SendGrid API key", &["SG."], &[Run(Word, 20, 24), Text("."), Run(Word, 39, 50)], "SG.{w22}.{w43}"),
-    format("Sentry token", &["sntrys_", "sntryu_"], &[Run(Token, 60, 400)], "sntryu_{h64}"),
+    format("Sentry token", &["sntrys_", "sntryu_"], &[Run(Token, 60, ANY)], "sntryu_{h64}"),
     format("Shopify token", &["shpat_", "shpca_", "shppa_", "shpss_"], &[Run(Hex, 32, 32)], "shpat_{h32}"),
     format(
         "Slack token",
