@@ -15,6 +15,9 @@ const LABELS: &[(&str, Option<Severity>)] = &[
     ("help", None),
 ];
 
+/// The lines of an excerpt that are searched. The bound keeps reading linear.
+const MAX_EXCERPT: usize = 40;
+
 pub(super) fn read(lines: &[&str]) -> Vec<Problem> {
     let mut problems = Vec::new();
     let mut eslint_file = "";
@@ -58,7 +61,12 @@ fn on_one_line(line: &str) -> Option<Problem> {
 fn with_arrow(heading: &str, below: &[&str]) -> Option<Problem> {
     let place = Place::parse(below.first()?.trim_start().strip_prefix("--> ")?)?;
     let mut problem = problem(place, heading)?;
-    let excerpt = || below[1..].iter().take_while(|line| line.starts_with(|c: char| c == ' ' || c.is_ascii_digit()));
+    let excerpt = || {
+        below[1..]
+            .iter()
+            .take(MAX_EXCERPT)
+            .take_while(|line| line.starts_with(|c: char| c == ' ' || c.is_ascii_digit()))
+    };
     let label = excerpt().find_map(|line| {
         let marks = line.trim_start().strip_prefix('|')?.trim_start_matches([' ', '|', '_', '-']);
         Some(marks.strip_prefix('^')?.trim_start_matches(['^', '-']).trim())

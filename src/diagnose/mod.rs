@@ -16,6 +16,11 @@ pub use job::Job;
 pub use place::Place;
 pub use summary::{error_lines, last_lines};
 
+use crate::text;
+
+/// Of longer output, only the two ends are read.
+pub const MAX_OUTPUT: usize = 4 << 20;
+
 /// Everything that a piece of output says went wrong.
 #[derive(Debug, Default)]
 pub struct Diagnosis {
@@ -62,7 +67,8 @@ pub enum Severity {
 impl Diagnosis {
     /// Reads merged stdout and stderr, with or without colours.
     pub fn of(output: &str) -> Self {
-        let plain = crate::text::strip_ansi(output);
+        let output = text::clip_middle(output, MAX_OUTPUT);
+        let plain = text::strip_ansi(&output);
         let lines: Vec<&str> = plain.lines().map(str::trim_end).collect();
         let mut diagnosis = runners::read(&lines);
         diagnosis.problems = compilers::read(&lines);

@@ -60,7 +60,7 @@ impl Problem {
 pub fn error_lines(output: &str, limit: usize) -> String {
     const OPENINGS: &[&str] = &["error", "fatal", "panic", "failed", "cannot ", "unable to ", "npm err"];
     const PHRASES: &[&str] = &["error:", "exception:", "undefined reference", ": cannot ", "command not found"];
-    let plain = strip_ansi(output);
+    let plain = strip_ansi(text::head(output, super::MAX_OUTPUT));
     let mut lines: Vec<&str> = plain.lines().map(str::trim).collect();
     lines.retain(|line| {
         let line = line.to_ascii_lowercase();

@@ -11,7 +11,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use crate::diagnose::{self, Diagnosis, Problem, Severity};
+use crate::diagnose::{self, Diagnosis, MAX_OUTPUT, Problem, Severity};
 use crate::engine::{Change, Context, FileEdit, Finding, Report, Verdict};
 use crate::process::{self, Options};
 use crate::{files, paths, secrets, text};
@@ -23,8 +23,6 @@ const LIMIT: usize = 1_500;
 
 /// Findings away from the edit were mostly there before, and come back after every edit. A few are enough.
 const MAX_ELSEWHERE: usize = 5;
-
-const MAX_OUTPUT: usize = 4 << 20;
 
 /// What launchers say, with the same status 1 that means findings, when the linter is not installed.
 const NOT_INSTALLED: &[&str] =

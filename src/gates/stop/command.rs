@@ -4,12 +4,11 @@ use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
 
-use crate::diagnose::{self, Diagnosis};
+use crate::diagnose::{self, Diagnosis, MAX_OUTPUT};
 use crate::process::{self, Options};
 
 /// The bytes of detail given for one command.
 const DETAIL: usize = 1_500;
-const MAX_OUTPUT: usize = 8 << 20;
 
 /// A command that did not pass.
 pub struct Trouble {
