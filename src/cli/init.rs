@@ -29,7 +29,7 @@ pub fn run(args: &Args) -> Result<ExitCode> {
         "{PROJECT_FILE} already exists and is not trusted; review it with `hookwright trust`, then run `init` again"
     );
     let old = old.unwrap_or_default();
-    let found = detect(&workspace.root);
+    let found = detect(&workspace.root)?;
     if found.test.is_none() && found.lint.is_empty() {
         bail!(
             "found no test or lint command in {}\nWrite yours into {PROJECT_FILE}, then run `hookwright trust`:\n\n\

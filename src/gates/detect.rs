@@ -2,10 +2,14 @@
 //!
 //! It only reads. Nothing found here is run until a person has seen it and trusted it.
 
+use std::ffi::OsStr;
 use std::path::Path;
 
+use anyhow::{Context, Result};
 use serde_json::Value;
+use walkdir::WalkDir;
 
+use crate::workspace::places::regenerable;
 use crate::{files, process};
 
 /// The commands of one toolchain.
@@ -32,8 +36,11 @@ const LANGUAGES: &[fn(&Project) -> Option<Stack>] = &[cargo, node, python, go];
 
 /// Looks at the project at `root`. A recipe named `test` or `coverage` wins, being the project's own word on how
 /// that is done. Otherwise every language's tests must pass.
-pub fn detect(root: &Path) -> Detected {
+pub fn detect(root: &Path) -> Result<Detected> {
     let project = Project(root);
+    if let Some(manifest) = project.text("package.json") {
+        serde_json::from_str::<Value>(&manifest).context("package.json is not valid JSON")?;
+    }
     let recipes = recipes(&project);
     let languages: Vec<Stack> = LANGUAGES.iter().filter_map(|find| find(&project)).collect();
     let tests: Vec<&str> = languages.iter().filter_map(|stack| stack.test.as_deref()).collect();
@@ -43,12 +50,12 @@ pub fn detect(root: &Path) -> Detected {
     if project.has_shell_scripts() && on_path("shellcheck") {
         lint.push(("*.{sh,bash}", "shellcheck --format=gcc {file}".to_owned()));
     }
-    Detected {
+    Ok(Detected {
         stacks: stacks().map(|stack| stack.name).collect(),
         test: recipes.as_ref().and_then(|recipes| recipes.test.clone()).or(all_tests),
         coverage: stacks().find_map(|stack| stack.coverage.clone()),
         lint,
-    }
+    })
 }
 
 fn recipes(project: &Project) -> Option<Stack> {
@@ -156,7 +163,8 @@ fn python(project: &Project) -> Option<Stack> {
         mentions("pytest") || project.has("conftest.py") || project.has("tests/conftest.py") || installed("pytest");
     let python = if prefix.is_empty() { "python3".to_owned() } else { format!("{prefix}python") };
     let test = match test_folder {
-        _ if has_pytest => Some(format!("{python} -m pytest")),
+        // pytest fails when it finds no tests, which would be a gate that never opens.
+        _ if has_pytest && project.has_python_tests() => Some(format!("{python} -m pytest")),
         _ if project.has("manage.py") => Some(format!("{python} manage.py test")),
         Some(folder) => Some(format!("{python} -m unittest discover -s {folder}")),
         None => None,
@@ -198,6 +206,15 @@ impl Project<'_> {
     fn has_file_in(&self, folder: &str, wanted: impl Fn(&str) -> bool) -> bool {
         files::entries(&self.0.join(folder))
             .any(|path| path.file_name().and_then(|name| name.to_str()).is_some_and(&wanted))
+    }
+
+    fn has_python_tests(&self) -> bool {
+        let is_own = |name: &OsStr| !name.as_encoded_bytes().starts_with(b".") && regenerable(name).is_none();
+        let entries = WalkDir::new(self.0).min_depth(1).max_depth(5).into_iter();
+        entries.filter_entry(|entry| is_own(entry.file_name())).flatten().any(|entry| {
+            let stem = entry.file_name().to_str().and_then(|name| name.strip_suffix(".py"));
+            stem.is_some_and(|stem| stem.starts_with("test") || stem.ends_with("_test"))
+        })
     }
 
     fn has_shell_scripts(&self) -> bool {

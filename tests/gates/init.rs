@@ -39,7 +39,7 @@ fn each_stack_is_detected() {
             "test = \"npm test\"\ncoverage = \"node_modules/.bin/jest --coverage --coverageReporters=json-summary\"",
         ),
         (
-            &[("pyproject.toml", "dev = ['pytest-cov']\n[tool.ruff]"), ("uv.lock", "")],
+            &[("pyproject.toml", "dev = ['pytest-cov']\n[tool.ruff]"), ("uv.lock", ""), ("src/a/test_a.py", "")],
             "test = \"uv run python -m pytest\"\ncoverage = \"uv run python -m pytest --cov --cov-report=xml\"\n\
              \"*.py\" = \"uv run ruff check --force-exclude {file}\"",
         ),
@@ -47,6 +47,7 @@ fn each_stack_is_detected() {
             &[("tests/test_a.py", ""), (".venv/pyvenv.cfg", ""), (".venv/bin/pytest", "")],
             r#"test = ".venv/bin/python -m pytest""#,
         ),
+        (&[("pyproject.toml", "pytest ruff")], r#""*.py" = "ruff check --force-exclude {file}""#),
         (&[("tests/test_a.py", "")], r#"test = "python3 -m unittest discover -s tests""#),
         (
             &[("go.mod", "")],
@@ -100,4 +101,6 @@ fn with_nothing_to_detect_it_says_what_to_write() {
     let world = World::bare();
     world.write("package.json", r#"{"scripts": {"test": "echo \"Error: no test specified\" && exit 1"}}"#);
     assert_contains(&world.run(["init", "--yes"]).error(), &["found no test or lint command", "[stop]"]);
+    world.write("package.json", "{,}");
+    assert_contains(&world.run(["init", "--yes"]).error(), &["package.json is not valid JSON", "line 1"]);
 }
