@@ -217,6 +217,7 @@ fn each_way_of_failing_has_its_code() {
         ("test = 'no-such-runner'", "TESTS_NOT_RUN", "could not be run"),
         ("test = 'echo waiting; sleep 60'\ntimeout = 1", "TESTS_NOT_RUN", "timed out after 1s"),
         ("test = 'true'\nmin_coverage = 80", "COVERAGE_LOW:80:not measured", "no report"),
+        ("min_coverage = 80\ncoverage_report = 'README.md'", "COVERAGE_LOW:80:not measured", "README.md has no totals"),
     ];
     for (settings, code, detail) in cases {
         let world = World::new();

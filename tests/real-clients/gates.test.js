@@ -49,7 +49,7 @@ const PROJECTS = {
   },
 };
 
-/** @param {import("node:test").TestContext} t @param {keyof PROJECTS} name */
+/** @param {import("node:test").TestContext} t @param {keyof typeof PROJECTS} name */
 function project(t, name) {
   const world = new World(t);
   world.commit(PROJECTS[name].files);
@@ -65,7 +65,7 @@ function traced(world, check) {
   return lines.map((line) => JSON.parse(line)).filter((line) => line._meta.hook === check);
 }
 
-for (const name of /** @type {(keyof PROJECTS)[]} */ (Object.keys(PROJECTS))) {
+for (const name of /** @type {(keyof typeof PROJECTS)[]} */ (Object.keys(PROJECTS))) {
   test(`an agent that breaks a ${name} test is sent back, and released after the fix`, async (t) => {
     const world = project(t, name);
     const { source, failure } = PROJECTS[name];

@@ -15,7 +15,7 @@ use crate::engine::{Context, ralph_mode};
 use crate::gates::failing;
 use crate::gates::settings::Stop;
 use crate::workspace::git::Git;
-use crate::{clock, faults, files, text};
+use crate::{clock, faults, text};
 
 /// The bytes that a list of old failures or of changed files may take.
 const LIST: usize = 500;
@@ -188,42 +188,29 @@ impl Reviewer<'_> {
         }
     }
 
-    /// The loop's default minimum applies only where there is a report. One in the settings demands a report.
-    fn coverage(&mut self) -> bool {
+    fn coverage(&mut self) {
         let from_loop = || std::env::var("RALPH_COVERAGE_THRESHOLD").ok()?.trim().parse().ok().filter(|_| ralph_mode());
-        let Some(minimum) = from_loop().or(self.settings.min_coverage).or(ralph_mode().then_some(RALPH_COVERAGE))
-        else {
-            return true;
+        let default = ralph_mode().then_some(RALPH_COVERAGE);
+        let Some(minimum) = from_loop().or(self.settings.min_coverage).or(default) else { return };
+        let (details, advice) = match self.measure_coverage() {
+            Ok(report) => {
+                let Some(low) = report.below(minimum) else { return };
+                let refresh = if self.settings.coverage.is_some() { "" } else { ", and write the report again" };
+                let advice = format!("{} is below {minimum}% ({low}). Test what is not covered{refresh}.", report.name);
+                (low, advice)
+            }
+            // The loop's minimum applies only where there is a report. One in the settings demands a report.
+            Err(_) if self.settings.min_coverage.is_none() => return,
+            Err(why) => ("not measured".to_owned(), format!("{minimum}% is required, but {why:#}")),
         };
-        let demanded = self.settings.min_coverage.is_some();
-        let code = |details: &str| format!("COVERAGE_LOW:{minimum}:{details}");
-        let root = &self.cx.workspace.root;
+        self.fail(format!("COVERAGE_LOW:{minimum}:{details}"), advice);
+    }
+
+    fn measure_coverage(&mut self) -> anyhow::Result<coverage::Report> {
         if let Some(Err(trouble)) = self.settings.coverage.as_ref().map(|command| self.run(command)) {
-            return !demanded || self.fail(code("not measured"), trouble.explain(root));
+            anyhow::bail!(trouble.explain(&self.cx.workspace.root));
         }
-        let report = self
-            .settings
-            .coverage_report
-            .as_ref()
-            .map(|report| root.join(report))
-            .or_else(|| coverage::newest_report(root));
-        let text = report.as_ref().and_then(|report| files::read_text(report).ok()?);
-        let mut figures = coverage::figures(&text.unwrap_or_default());
-        let Some(report) = report.filter(|_| !figures.is_empty()) else {
-            let advice = format!(
-                "{minimum}% coverage is required, but there is no report to read. Run the tests with coverage on."
-            );
-            return !demanded || self.fail(code("not measured"), advice);
-        };
-        figures.retain(|figure| figure.percent < minimum);
-        // Rounded down, so that 69.99 is not shown as the 70 that it misses.
-        let low: Vec<_> =
-            figures.iter().map(|it| format!("{}: {}%", it.name, (it.percent * 10.0).floor() / 10.0)).collect();
-        let (low, report) = (low.join(", "), self.cx.workspace.display(&report));
-        let refresh = if self.settings.coverage.is_some() { "" } else { ", and write the report again" };
-        figures.is_empty()
-            || self
-                .fail(code(&low), format!("{report} is below {minimum}% ({low}). Test what is not covered{refresh}."))
+        coverage::Report::read(self.cx.workspace, self.settings.coverage_report.as_deref())
     }
 
     fn commit(&mut self) {

@@ -3,7 +3,11 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
+use anyhow::{Context, Result, ensure};
 use serde_json::Value;
+
+use crate::files;
+use crate::workspace::Workspace;
 
 /// Where tools write their reports unless told otherwise.
 pub const REPORTS: &[&str] = &[
@@ -17,22 +21,42 @@ pub const REPORTS: &[&str] = &[
     "coverage.out",
 ];
 
-/// One percentage in a report.
-#[derive(Debug, PartialEq)]
-pub struct Figure {
-    pub name: &'static str,
-    pub percent: f64,
+/// The totals of one report.
+pub struct Report {
+    /// Its path, for people.
+    pub name: String,
+    totals: Vec<(&'static str, f64)>,
 }
 
-/// The report that was written last.
-pub fn newest_report(root: &Path) -> Option<PathBuf> {
+impl Report {
+    /// Reads the `configured` report, or else the one that was written last.
+    pub fn read(workspace: &Workspace, configured: Option<&Path>) -> Result<Self> {
+        let file = configured.map(|file| workspace.root.join(file)).or_else(|| newest(&workspace.root));
+        let file = file.context("there is no report to read. Run the tests with coverage on.")?;
+        let name = workspace.display(&file);
+        let text = files::read_text(&file).with_context(|| format!("{name} cannot be read"))?;
+        let totals = totals(&text.with_context(|| format!("{name} does not exist. Run the tests with coverage on."))?);
+        ensure!(!totals.is_empty(), "{name} has no totals in the format of Istanbul's summary, lcov, Cobertura or Go.");
+        Ok(Self { name, totals })
+    }
+
+    /// The totals that miss `minimum`, as `Lines: 50%, Branches: 60.5%`, if any does.
+    pub fn below(&self, minimum: f64) -> Option<String> {
+        let low = self.totals.iter().filter(|(_, percent)| *percent < minimum);
+        // Rounded down, so that 69.99 is not shown as the 70 that it misses.
+        let low: Vec<_> = low.map(|(name, percent)| format!("{name}: {}%", (percent * 10.0).floor() / 10.0)).collect();
+        (!low.is_empty()).then(|| low.join(", "))
+    }
+}
+
+fn newest(root: &Path) -> Option<PathBuf> {
     let reports = REPORTS.iter().map(|report| root.join(report));
     reports.filter_map(|path| Some((path.metadata().ok()?.modified().ok()?, path))).max().map(|(_, path)| path)
 }
 
-/// The figures in a report of any known format. One with nothing to count, such as branches that were not measured,
-/// is left out.
-pub fn figures(report: &str) -> Vec<Figure> {
+/// The percentages in a report of any known format. One with nothing to count, such as branches that were not
+/// measured, is left out.
+fn totals(report: &str) -> Vec<(&'static str, f64)> {
     let report = report.trim_start();
     let figures = match report.as_bytes().first() {
         Some(b'{') => istanbul(report),
@@ -40,7 +64,7 @@ pub fn figures(report: &str) -> Vec<Figure> {
         _ if report.starts_with("mode: ") => go_profile(report),
         _ => lcov(report),
     };
-    figures.into_iter().filter_map(|(name, percent)| Some(Figure { name, percent: percent? })).collect()
+    figures.into_iter().filter_map(|(name, percent)| Some((name, percent?))).collect()
 }
 
 type Figures = Vec<(&'static str, Option<f64>)>;
@@ -96,14 +120,10 @@ fn share(covered: f64, total: f64) -> Option<f64> {
 
 #[cfg(test)]
 mod tests {
-    use super::figures;
+    use super::totals;
 
     fn read(report: &str) -> String {
-        figures(report)
-            .iter()
-            .map(|figure| format!("{} {:.0}", figure.name, figure.percent))
-            .collect::<Vec<_>>()
-            .join(", ")
+        totals(report).iter().map(|(name, percent)| format!("{name} {percent:.0}")).collect::<Vec<_>>().join(", ")
     }
 
     #[test]
