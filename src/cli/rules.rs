@@ -9,8 +9,9 @@ use serde::Serialize;
 use super::output::{self, Tone, paint};
 use crate::config::Settings;
 use crate::engine::{Surroundings, Verdict};
-use crate::guard::{self, Rule, rules::custom::CustomRule};
-use crate::text::{self, counted, printable};
+use crate::guard::rules::custom::{self, CustomRule};
+use crate::guard::{self, Rule};
+use crate::text::{counted, printable};
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -109,8 +110,7 @@ fn entries(around: &Surroundings) -> Vec<Entry> {
 }
 
 fn unknown(id: &str, entries: &[Entry]) -> String {
-    let guess = text::suggest(id, entries.iter().map(|entry| entry.id.as_str()));
-    format!("there is no rule `{id}`{}", guess.map(|guess| format!("; did you mean `{guess}`?")).unwrap_or_default())
+    guard::rules::unknown(id, entries.iter().map(|entry| entry.id.as_str()))
 }
 
 impl Entry {
@@ -146,8 +146,13 @@ fn check(around: &mut Surroundings, entries: &[Entry]) -> ExitCode {
     // A rule that is switched off must still match its examples.
     let levels = std::mem::take(&mut around.config.settings.rules);
     around.config.settings.guard.rules.iter_mut().for_each(|rule| rule.action = None);
-    let named = levels.keys().chain(around.config.settings.rule_floors.keys());
-    problems.extend(named.filter(|id| !entries.iter().any(|entry| entry.id == **id)).map(|id| unknown(id, entries)));
+    // Loading the settings reports the other unknown ids. It cannot be sure of these, which any file may define.
+    let is_stray = |id: &&String| id.starts_with(custom::PREFIX) && !entries.iter().any(|entry| entry.id == **id);
+    for message in levels.keys().filter(is_stray).map(|id| unknown(id, entries)) {
+        if !problems.iter().any(|problem| problem.ends_with(&message)) {
+            problems.push(message);
+        }
+    }
 
     let custom: Vec<&Entry> = entries.iter().filter(|entry| entry.custom).collect();
     let mut examples = 0;

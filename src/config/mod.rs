@@ -148,6 +148,10 @@ fn parse(file: &Path, text: &str, problems: &mut Vec<Problem>) -> Option<(Table,
     for key in unknown.iter().take(keys::MAX_REPORTED) {
         report(keys::offset_of(text, key), keys::unknown(key), false);
     }
+    let misspelt = parsed.iter().flat_map(|(_, settings)| rule_levels::unknown_ids(settings));
+    for (id, message) in misspelt.take(keys::MAX_REPORTED) {
+        report(keys::offset_of(text, &format!("rules.{id}")), message, false);
+    }
     parsed.map_err(|error| report(error.span().map(|span| span.start), error.message().trim().to_owned(), true)).ok()
 }
 

@@ -9,7 +9,24 @@ use std::fmt;
 use serde::Deserialize;
 use serde::de::{DeserializeSeed, Deserializer, Error, IntoDeserializer, MapAccess, Visitor};
 
-use super::Level;
+use super::{Level, Settings};
+use crate::guard::rules::{self, custom};
+use crate::text;
+
+/// The ids under one file's `[rules]` that name no rule, each with a message.
+pub fn unknown_ids(file: &Settings) -> impl Iterator<Item = (&str, String)> {
+    let own: Vec<String> = file.guard.rules.iter().map(custom::CustomRule::full_id).collect();
+    file.rules.keys().filter_map(move |id| {
+        let known = || rules::all().map(|rule| rule.id).chain(own.iter().map(String::as_str));
+        if known().any(|known| known == id) {
+            return None;
+        }
+        let message = rules::unknown(id, known());
+        // A custom rule may be defined in the other file, so only a near miss of one in this file counts.
+        let may_be_elsewhere = id.starts_with(custom::PREFIX) && text::suggest(id, known()).is_none();
+        (!may_be_elsewhere).then_some((id.as_str(), message))
+    })
+}
 
 /// Reads levels by rule id.
 pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<BTreeMap<String, Level>, D::Error> {

@@ -13,7 +13,7 @@ fn statements_are_read_from_files() {
         ("psql shop -f db/down.sql", "ask"),
         ("psql shop --file=db/all.sql", "ask"),
         ("cd db && mysql shop < down.sql", "ask"),
-        ("cat db/up.sql db/down.sql | psql shop", "ask"),
+        ("cat db/down.sql db/up.sql | psql shop", "ask"),
         ("docker exec -i db psql shop < db/down.sql", "ask"),
         ("mysql shop -e 'source db/down.sql'", "ask"),
         ("mongosh shop db/wipe.js", "ask"),
@@ -39,6 +39,7 @@ fn a_database_file_that_the_session_made_is_its_own() {
 #[test]
 fn a_script_file_is_stopped_only_for_a_definite_loss() {
     let world = World::new();
+    world.write("src/draft.py", "only copy");
     world.write(
         "tools/wipe.py",
         "import shutil, pathlib\nshutil.rmtree(pathlib.Path(__file__).parent.parent / 'src')\n",

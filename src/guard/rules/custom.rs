@@ -19,7 +19,7 @@ use crate::shell::Word;
 use crate::workspace::Appraiser;
 
 /// Keeps custom ids apart from built-in ones, present and future.
-const PREFIX: &str = "custom.";
+pub const PREFIX: &str = "custom.";
 const DEFAULT_MESSAGE: &str = "Ask the user what to do instead.";
 /// With these bounds no project file can make a check slow enough to time out.
 const MAX_RULES: usize = 500;

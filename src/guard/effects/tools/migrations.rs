@@ -59,7 +59,7 @@ pub const TOOLS: &[Tool] = &[
     tool(&["drizzle-kit"], &[reset("drop"), reset("push|push:*").with(&["--force"])]),
     tool(&["flyway", "liquibase"], &[reset("... clean|dropAll|drop-all")]),
     tool(&["mvn", "mvnw", "gradle", "gradlew"], &[reset("... flyway:clean|flywayClean|liquibase:dropAll")]),
-    tool(&["mix"], &[reset("... ecto.drop|ecto.reset"), reset("... ecto.rollback").with(&["--all"])]),
+    tool(&["mix"], &[reset("... ecto.drop*|ecto.reset*"), reset("... ecto.rollback").with(&["--all"])]),
     tool(
         &["sqlx", "diesel", "cargo"],
         &[
