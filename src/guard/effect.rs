@@ -23,9 +23,9 @@ pub enum Effect {
     Permissions { target: Word, recursive: bool },
     /// Does something to a git repository.
     Git(Box<GitEffect>),
-    /// Runs shell code that the walk does not see, such as the argument of `os.system`. It is judged as a
-    /// script named `origin`, in which only a definite loss counts.
-    Shell { code: Word, origin: String },
+    /// Runs shell code that the walk does not see, such as the argument of `os.system`. With a `script`, it is judged
+    /// as part of that, where only a definite loss counts; without, as if it stood on the line.
+    Shell { code: Word, script: Option<String> },
     /// Breaks a rule whatever the state of the workspace. `what` completes "this ...".
     Breach { rule: &'static Rule, what: String },
 }

@@ -11,7 +11,7 @@ use super::rules::switch::OwnPlaces;
 use super::target::Target;
 use super::{Effect, Inputs, Judgement, Objection, Reasoning, Rule, effects, rules};
 use crate::engine::{Context, Verdict};
-use crate::shell::{self, Invocation, Walk, Word};
+use crate::shell::{self, Invocation, Output, Walk, Word};
 use crate::undo::Loss;
 use crate::workspace::Appraiser;
 
@@ -118,10 +118,10 @@ impl<'a> Judge<'a> {
             let touches = std::mem::take(&mut self.touches);
             rules::observe(self, &Step { touches: &touches, ..step });
             for effect in &effects {
-                if let Effect::Shell { code, origin } = effect
+                if let Effect::Shell { code, script } = effect
                     && depth < MAX_DEPTH
                 {
-                    let inner = self.walk_inside(invocation, code, origin);
+                    let inner = self.walk_inside(invocation, code, script.as_deref());
                     rules::secrets::inside(self, &step, |judge| judge.follow(&inner, depth + 1));
                 }
             }
@@ -130,19 +130,22 @@ impl<'a> Judge<'a> {
         rules::shell::gaps(self, &walk.gaps);
     }
 
-    /// Walks shell code that `outer` starts, as a script that runs where `outer` does.
-    fn walk_inside(&self, outer: &Invocation, code: &Word, origin: &str) -> Walk {
+    /// Walks shell code that `outer` starts, which runs where `outer` does.
+    fn walk_inside(&self, outer: &Invocation, code: &Word, script: Option<&str>) -> Walk {
         let nowhere = Path::new(host::NOWHERE);
         let mut disk = Disk::new(&self.cx, &self.appraiser).blind(outer.remote.is_some());
         let mut walk = shell::walk(code.as_str(), outer.dir.as_deref().unwrap_or(nowhere), &mut disk);
-        let origin: Arc<str> = origin.into();
+        let script: Option<Arc<str>> = script.map(Arc::from).or_else(|| outer.script.clone());
         for invocation in &mut walk.invocations {
             invocation.dir.take_if(|dir| dir.starts_with(nowhere));
-            invocation.script.get_or_insert_with(|| origin.clone());
+            invocation.script = invocation.script.take().or_else(|| script.clone());
+            if invocation.stdout == Output::Shown && outer.stdout != Output::Pipe {
+                invocation.stdout = outer.stdout.clone();
+            }
             invocation.remote = invocation.remote.take().or_else(|| outer.remote.clone());
             invocation.span = outer.span.clone();
         }
-        walk.gaps.iter_mut().for_each(|gap| gap.script = Some(origin.clone()));
+        walk.gaps.iter_mut().for_each(|gap| gap.script = gap.script.take().or_else(|| script.clone()));
         walk
     }
 

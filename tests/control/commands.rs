@@ -64,7 +64,7 @@ fn explain_shows_each_step_and_changes_nothing() {
     let command = "cd src && python3 -c \"import os; os.remove('../notes.txt')\"";
     assert_contains(
         &world.run(["explain", command]).ok(),
-        &["rm -- ../notes.txt  (in src, from the Python code)", "Verdict: ask", "Saved first, for undo:\n  notes.txt"],
+        &["rm -- ../notes.txt  (in src)", "Verdict: ask", "Saved first, for undo:\n  notes.txt"],
     );
     let explanation = world.run(["explain", "--json", command]).json();
     assert_eq!(explanation["steps"][2]["rules"][0], explanation["findings"][0]["rule"]);

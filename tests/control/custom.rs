@@ -119,10 +119,13 @@ fn an_unknown_id_is_reported_with_its_line_and_the_rest_of_the_file_holds() {
     world.settings(&format!("{levels}{RULES}"));
     let reply = world.bash("make deploy -p").reply;
     assert_eq!(reply.decision(), "deny");
-    assert_contains(reply.notice(), &[
-        "line 2: there is no rule `git.push-protcted`; did you mean `git.push-protected`?",
-        "line 3: there is no rule `custom.formater`; did you mean `custom.formatter`?",
-    ]);
+    assert_contains(
+        reply.notice(),
+        &[
+            "line 2: there is no rule `git.push-protcted`; did you mean `git.push-protected`?",
+            "line 3: there is no rule `custom.formater`; did you mean `custom.formatter`?",
+        ],
+    );
     assert!(!reply.notice().contains("from-some-project"));
     assert_contains(&world.run(["rules", "--check"]).stdout, &["`custom.from-some-project`", "3 problems"]);
 }

@@ -33,7 +33,7 @@ fn a_database_file_that_the_session_made_is_its_own() {
     call.ends(0, "");
     assert_eq!(world.bash("sqlite3 try.db 'DROP TABLE t'").reply.decision(), "pass");
     assert_eq!(world.bash("sqlite3 users.db 'DROP TABLE IF EXISTS t'").reply.decision(), "ask");
-    assert_eq!(world.bash("sqlite3 new.db 'DROP TABLE IF EXISTS t'").reply.decision(), "pass");
+    assert_eq!(world.bash("sqlite3 new.db 'DROP TABLE IF EXISTS t; CREATE TABLE t (a)'").reply.decision(), "pass");
 }
 
 #[test]

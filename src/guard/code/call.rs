@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::expression::{Arguments, Cursor};
 use super::languages::Api;
-use super::lexer::Token;
+use super::lexer::{Bracket, Token};
 use super::value::{Function, HOLE, Text, Value};
 use super::{Deed, Language, MAX_DEPTH, Program, Reader, Source};
 
@@ -26,10 +26,11 @@ impl<'t> Reader<'t> {
     }
 
     /// The value of a name that the program did not define.
-    pub(super) fn symbol(&self, name: &str) -> Value<'t> {
+    pub(super) fn symbol(&mut self, name: &str) -> Value<'t> {
         let script = || self.program.file.map(Text::new);
         match self.api(name) {
             Some(Api::Environment) => Value::Environment,
+            Some(Api::Stdin) => self.read_file(&Value::Unknown),
             Some(Api::ScriptFile) => Value::each(script()),
             Some(Api::ScriptDir) => Value::Text(script().map_or(Text::new("."), |file| file.parent())),
             Some(Api::Arguments(leading)) => {
@@ -60,6 +61,10 @@ impl<'t> Reader<'t> {
                     return self.library_call(api, &name, arguments);
                 } else if arguments.positional.iter().any(|value| self.is_stdout(value)) {
                     self.print(&arguments.blurred());
+                }
+                let function = name.rsplit('.').next().unwrap_or_default().to_ascii_lowercase();
+                if ["read", "load", "parse", "open"].iter().any(|verb| function.contains(verb)) {
+                    self.may_have_read(&arguments.at(0));
                 }
                 // The result keeps the name, so that `redis.Redis().flushall()` can be looked up.
                 let result = Value::Symbol(name);
@@ -104,8 +109,11 @@ impl<'t> Reader<'t> {
                     _ => arguments.at(index),
                 },
             };
-            if let Some(Token::Name(name)) = parameter.iter().find(|token| matches!(token, Token::Name(_))) {
-                self.bind(name, value);
+            match parameter.iter().find(|token| !matches!(token, Token::Operator(_))) {
+                Some(Token::Name(name)) => self.bind(name, value),
+                Some(Token::Group(Bracket::Brace, members)) => self.bind_members(members, &value),
+                Some(Token::Group(_, pattern)) => self.bind_pattern(pattern, value),
+                _ => {}
             }
         }
         if self.speaks(Language::Perl) {
@@ -171,16 +179,25 @@ impl<'t> Reader<'t> {
             Api::Append => self.write(&path, true),
             Api::Truncate => self.write(&path, arguments.at(1).is_true()),
             Api::Copy | Api::Move => self.transfer(api, &path, &arguments.find(1, &["dst", "target"])),
-            Api::Run | Api::Spawn => self.run(api, arguments),
+            Api::Run | Api::Spawn | Api::Exec => self.run(api, arguments),
             Api::Eval => self.eval(&arguments.at(0)),
             Api::Print if arguments.option("file").is_some_and(|file| !self.is_stdout(file)) => {}
             Api::Print => self.print(&Value::list(arguments.positional.iter().cloned())),
             Api::Request => self.send(arguments),
             Api::Wipe => self.note(Deed::Wipe(name.to_owned())),
+            Api::DeleteRows => {
+                let is_empty = |filter: &Value| matches!(filter, Value::List(entries) if entries.is_empty());
+                if arguments.named.is_empty() && arguments.positional.iter().all(is_empty) {
+                    self.note(Deed::Wipe(name.to_owned()));
+                }
+            }
             Api::DeleteResource if arguments.option("DryRun").is_some_and(Value::is_true) => {}
             Api::DeleteResource => self.note(Deed::DeleteResource(name.to_owned())),
             Api::ChangeDir => {
                 self.dir = if let Value::Text(dir) = &path { self.dir.join(dir) } else { Text::unknown(Vec::new()) };
+            }
+            Api::Member => {
+                return Some(arguments.at(1).known().map_or(Value::Unknown, |name| self.member(arguments.at(0), name)));
             }
             Api::Apply => {
                 let action = arguments.at(0);
@@ -273,7 +290,9 @@ impl<'t> Reader<'t> {
         if let Some(source) = code.known().filter(|_| self.call_budget > 0 && !self.in_doubt) {
             self.call_budget = self.call_budget.saturating_sub(super::CALL_BUDGET / 8);
             let program = Program { source, prints_result: false, ..self.program };
-            self.deeds.extend(super::read_nested(program, self.dir.clone(), self.depth + MAX_DEPTH / 4));
+            for deed in super::read_nested(program, self.dir.clone(), self.depth + MAX_DEPTH / 4) {
+                self.note(deed);
+            }
         }
     }
 }

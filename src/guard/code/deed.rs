@@ -1,5 +1,7 @@
 //! Turns library calls whose targets are known into deeds.
 
+use std::path::Path;
+
 use super::expression::Arguments;
 use super::languages::Api;
 use super::value::{HOLE, Text, Value};
@@ -8,11 +10,11 @@ use super::{Deed, Language, Reader, Source, Target};
 /// Shell text whose value the guard cannot know.
 const UNKNOWN_WORD: &str = "$(unknown)";
 /// More than this many deeds add nothing to a verdict.
-const MAX_DEEDS: usize = 4096;
+const MAX_DEEDS: usize = 512;
 
 impl<'t> Reader<'t> {
     pub(super) fn note(&mut self, deed: Deed) {
-        if !self.in_doubt && self.deeds.len() < MAX_DEEDS {
+        if !self.in_doubt && self.deeds.len() < MAX_DEEDS && !self.deeds.contains(&deed) {
             self.deeds.push(deed);
         }
     }
@@ -41,9 +43,21 @@ impl<'t> Reader<'t> {
     /// The content of a file.
     pub(super) fn read_file(&mut self, path: &Value<'t>) -> Value<'t> {
         let targets = self.targets(path);
-        self.read_unknown_file |= targets.is_empty();
-        self.files_read.extend(targets.iter().map(identity));
+        // A number is a descriptor, such as standard input.
+        self.read_unknown_file |= targets.is_empty() || path.truth().is_some();
+        self.may_have_read(path);
         Value::showing(targets.into_iter().map(Source::File).collect())
+    }
+
+    /// Notes that the program may now hold the content of these files.
+    pub(super) fn may_have_read(&mut self, paths: &Value<'t>) {
+        for target in self.targets(paths) {
+            if self.files_read.len() < MAX_DEEDS {
+                self.files_read.push(target.path);
+            } else {
+                self.read_unknown_file = true;
+            }
+        }
     }
 
     pub(super) fn write(&mut self, path: &Value<'t>, keeps_content: bool) {
@@ -55,7 +69,7 @@ impl<'t> Reader<'t> {
 
     /// Whether the program may hold the content of this file.
     fn has_read(&self, target: &Target) -> bool {
-        self.read_unknown_file || self.files_read.contains(&identity(target))
+        self.read_unknown_file || self.files_read.iter().any(|read| may_be_same(read, &target.path))
     }
 
     pub(super) fn open(&mut self, path: &Value<'t>, mode: &Value<'t>) -> Value<'t> {
@@ -101,15 +115,16 @@ impl<'t> Reader<'t> {
             self.read_file(from);
             return;
         };
+        let edits = self.has_read(&to);
         for from in self.targets(from) {
-            self.files_read.insert(identity(&from));
             let to = to.clone();
             self.note(match api {
-                _ if self.has_read(&to) => Deed::Edit(to),
+                _ if edits => Deed::Edit(to),
                 Api::Move => Deed::Move { from, to },
                 _ => Deed::Copy { from, to },
             });
         }
+        self.may_have_read(from);
     }
 
     pub(super) fn print(&mut self, value: &Value<'t>) {
@@ -137,6 +152,7 @@ impl<'t> Reader<'t> {
         let takes_words = self.speaks(Language::Perl) || self.speaks(Language::Ruby) || self.speaks(Language::Python);
         let words: Vec<Value> = match (&first, arguments.find(1, &["args"])) {
             (Value::List(words), _) => words.to_vec(),
+            (_, Value::List(words)) if api == Api::Exec => words.to_vec(),
             (_, Value::List(rest)) if api == Api::Spawn => [first].into_iter().chain(rest.iter().cloned()).collect(),
             (_, Value::Text(_)) if takes_words && arguments.at(0).known().is_some_and(|word| !word.contains(' ')) => {
                 arguments.positional.clone()
@@ -154,6 +170,8 @@ impl<'t> Reader<'t> {
             None => vec![self.dir.clone()],
         };
         for command in command.texts().iter().filter(|command| !command.text.starts_with([HOLE, '$'])) {
+            // What a command prints may be what is written back later.
+            self.may_have_read(&Value::list(command.text.split(' ').map(|word| Value::text(word.trim_matches('\'')))));
             let command = command.text.replace(HOLE, UNKNOWN_WORD);
             for dir in dirs.iter().filter(|dir| dir.known().is_some()) {
                 self.note(Deed::Shell(match &*dir.text {
@@ -165,9 +183,10 @@ impl<'t> Reader<'t> {
     }
 }
 
-/// The same for two spellings of one path.
-fn identity(target: &Target) -> String {
-    target.path.trim_start_matches("./").to_owned()
+/// Whether two spellings may name one file. One of them may be absolute, and the starting directory is not known.
+fn may_be_same(a: &str, b: &str) -> bool {
+    let (a, b) = (Path::new(a.trim_start_matches("./")), Path::new(b.trim_start_matches("./")));
+    a == b || (a.has_root() != b.has_root() && (a.ends_with(b) || b.ends_with(a)))
 }
 
 fn quote(word: &Text) -> String {

@@ -158,19 +158,24 @@ impl<'t> Reader<'t> {
     }
 
     fn operand(&mut self, cursor: &mut Cursor<'t>) -> Value<'t> {
-        let mut hidden = false;
+        let (mut hidden, mut negations) = (false, 0);
         loop {
             match cursor.rest.first() {
                 Some(Token::Operator("*" | "**" | "..." | "\\" | "&" | "@")) => {}
                 Some(Token::Name(word)) if TRANSPARENT.contains(word) => {}
-                Some(Token::Operator("!" | "-" | "~") | Token::Name("not" | "typeof" | "defined")) => hidden = true,
+                Some(Token::Operator("!") | Token::Name("not")) => negations += 1,
+                Some(Token::Operator("-" | "~") | Token::Name("typeof" | "defined")) => hidden = true,
                 _ => break,
             }
             cursor.next();
         }
         let value = self.primary(cursor);
         let value = self.suffixes(value, cursor);
-        if hidden { Value::Unknown } else { value }
+        match (hidden, negations) {
+            (false, 0) => value,
+            (false, _) => value.truth().map_or(Value::Unknown, |truth| Value::boolean(truth == (negations % 2 == 0))),
+            (true, _) => Value::Unknown,
+        }
     }
 
     fn primary(&mut self, cursor: &mut Cursor<'t>) -> Value<'t> {
@@ -187,6 +192,14 @@ impl<'t> Reader<'t> {
                 }
                 self.bind(name, value.clone());
                 return value;
+            }
+            [Token::Name(name), Token::Operator("."), Token::Name(method @ ("append" | "push" | "extend")), ..]
+                if let Some(list @ Value::List(_)) = self.lookup(name).cloned() =>
+            {
+                let added = self.call_arguments(cursor.skip(3)).unwrap_or_default();
+                let added = if *method == "extend" { added.at(0) } else { Value::list(added.positional) };
+                self.bind(name, self.binary("+", list, added));
+                return Value::Unknown;
             }
             _ => {}
         }
@@ -268,6 +281,14 @@ impl<'t> Reader<'t> {
 
     fn literal(&mut self, bracket: Bracket, inner: &'t [Token<'t>]) -> Value<'t> {
         let mut items = self.arguments(inner);
+        if bracket == Bracket::Brace && self.speaks(Language::JavaScript) {
+            // `{ recursive }` is short for `{ recursive: recursive }`.
+            for item in inner.split(|token| token.is(",")) {
+                if let [Token::Name(name)] = item {
+                    items.named.push(((*name).into(), self.lookup(name).cloned().unwrap_or_default()));
+                }
+            }
+        }
         if !items.named.is_empty() {
             return Value::map(items.named);
         }

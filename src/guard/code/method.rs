@@ -80,13 +80,16 @@ impl<'t> Reader<'t> {
         }
     }
 
-    /// One field of parsed content. It is as secret as a variable of that name would be.
+    /// One field of parsed content. In a secret file, it is as secret as a variable of that name would be.
     fn field(&self, owner: &Value<'t>, name: &str) -> Value<'t> {
-        if owner.sources().is_empty() {
-            Value::Unknown
-        } else {
-            Value::showing(vec![Source::Variable(name.to_owned())])
-        }
+        let is_secret = |source: &Source| match source {
+            Source::File(file) => crate::secrets::is_secret_file(file.path.as_ref()),
+            Source::Environment => true,
+            Source::Variable(_) => false,
+        };
+        Value::showing(
+            owner.sources().iter().any(is_secret).then(|| Source::Variable(name.to_owned())).into_iter().collect(),
+        )
     }
 
     pub(super) fn index(&mut self, owner: Value<'t>, subscript: &'t [Token<'t>]) -> Value<'t> {
@@ -110,7 +113,7 @@ impl<'t> Reader<'t> {
 
     pub(super) fn method(&mut self, owner: Value<'t>, name: &'t str, mut arguments: Arguments<'t>) -> Value<'t> {
         match &owner {
-            Value::Symbol(_) => {
+            Value::Symbol(_) if name != "then" => {
                 let member = self.member(owner, name);
                 let is_library = matches!(&member, Value::Symbol(symbol) if self.api(symbol).is_some());
                 return match self.lookup(name) {
@@ -164,6 +167,9 @@ impl<'t> Reader<'t> {
         let first = arguments.at(0);
         match (name, &owner, first.known()) {
             ("toString" | "to_s" | "encode" | "decode" | "strip" | "trim" | "chomp" | "sort" | "freeze", ..) => owner,
+            ("items", Value::Map(entries), _) => {
+                Value::list(entries.iter().map(|(key, value)| Value::list([Value::text(key), value.clone()])))
+            }
             ("format", ..) => format(&owner, '{', &arguments.positional),
             ("slice", Value::List(items), Some(start)) if arguments.positional.len() == 1 => {
                 Value::list(items.iter().skip(start.parse().unwrap_or(usize::MAX)).cloned())

@@ -19,7 +19,7 @@ mod statement;
 mod tests;
 mod value;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 pub use languages::Language;
 pub use lexer::{Bracket, Piece, Token, lex};
@@ -41,7 +41,7 @@ pub struct Program<'a> {
 }
 
 /// Something that a program would do.
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Deed {
     Delete {
         target: Target,
@@ -74,14 +74,14 @@ pub enum Deed {
 }
 
 /// A path, relative to where the program starts unless it is absolute.
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Target {
     pub path: String,
     pub is_glob: bool,
 }
 
 /// Where a program got some text from.
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Source {
     File(Target),
     Variable(String),
@@ -90,10 +90,7 @@ pub enum Source {
 
 /// What the program would do, in order and without repeats.
 pub fn read(program: Program) -> Vec<Deed> {
-    let mut deeds = read_nested(program, Text::new("."), 0);
-    let mut seen = HashSet::new();
-    deeds.retain(|deed| seen.insert(deed.clone()));
-    deeds
+    read_nested(program, Text::new("."), 0)
 }
 
 fn read_nested(program: Program, dir: Text, depth: usize) -> Vec<Deed> {
@@ -102,11 +99,12 @@ fn read_nested(program: Program, dir: Text, depth: usize) -> Vec<Deed> {
         program,
         scopes: vec![HashMap::new()],
         dir,
-        files_read: HashSet::new(),
+        files_read: Vec::new(),
         read_unknown_file: false,
         returned: Vec::new(),
         environment_value: None,
         in_doubt: false,
+        branch_taken: false,
         depth,
         call_budget: CALL_BUDGET,
         deeds: Vec::new(),
@@ -129,14 +127,16 @@ struct Reader<'t> {
     scopes: Vec<HashMap<Box<str>, Value<'t>>>,
     /// The program's working directory.
     dir: Text,
-    files_read: HashSet<String>,
+    files_read: Vec<String>,
     read_unknown_file: bool,
     /// What the function being followed returns, once for each `return`.
     returned: Vec<Value<'t>>,
     /// The loop variable that holds each value of the environment.
     environment_value: Option<&'t str>,
-    /// Inside a branch of a script file that may well not be taken.
+    /// Inside a branch that is never taken or, in a script file, may well not be.
     in_doubt: bool,
+    /// The last test always holds, so its `else` is never reached.
+    branch_taken: bool,
     depth: usize,
     call_budget: usize,
     deeds: Vec<Deed>,

@@ -67,10 +67,10 @@ impl<'t> Reader<'t> {
             return (line, false);
         };
         for clause in line[start..].chunk_by(|_, next| !is_opener(next) && !next.is("if")) {
-            if clause[0].is("for") || clause[0].is("foreach") {
-                self.loop_header(&clause[1..]);
-            } else {
-                self.test(&clause[1..]);
+            match clause {
+                [Token::Name("for" | "foreach"), header @ ..] => self.enter_loop(header, &[]),
+                [Token::Name(keyword), test @ ..] => self.test(keyword, test),
+                _ => {}
             }
         }
         (&line[..start], self.speaks(Language::Python))
@@ -91,15 +91,16 @@ impl<'t> Reader<'t> {
             [Name("class" | "module" | "interface"), Name(_), ..] => drop(cursor.take_until(is_body)),
             [Name("for" | "foreach"), ..] => {
                 let header = self.header(cursor.skip(1));
-                self.loop_header(header);
+                let body = if let [Group(_, body), ..] = cursor.rest { body.as_slice() } else { &[] };
+                self.enter_loop(header, body);
             }
-            [Name("if" | "elif" | "elsif" | "elseif" | "unless" | "while" | "until"), ..] => {
+            [Name(keyword @ ("if" | "elif" | "elsif" | "elseif" | "unless" | "while" | "until")), ..] => {
                 let header = self.header(cursor.skip(1));
-                self.test(header);
+                self.test(keyword, header);
             }
             [Name("else" | "except" | "catch" | "rescue" | "switch" | "case" | "when"), ..] => {
                 cursor.next();
-                self.in_doubt |= self.program.file.is_some();
+                self.in_doubt |= self.program.file.is_some() || std::mem::take(&mut self.branch_taken);
             }
             [Name("try" | "finally" | "with" | "export" | "default" | "async" | "static"), ..] => drop(cursor.next()),
             [Name("const" | "let" | "var" | "my" | "our" | "local"), ..] => drop(cursor.next()),
@@ -161,7 +162,7 @@ impl<'t> Reader<'t> {
         Value::Unknown
     }
 
-    fn bind_pattern(&mut self, pattern: &'t [Token<'t>], value: Value<'t>) {
+    pub(super) fn bind_pattern(&mut self, pattern: &'t [Token<'t>], value: Value<'t>) {
         let mut names = Vec::new();
         collect_names(pattern, &mut names);
         names.retain(|name| !matches!(*name, "const" | "let" | "var" | "my"));
@@ -179,7 +180,7 @@ impl<'t> Reader<'t> {
     }
 
     /// `a, b as c` and `a, b: c` take members of `owner`.
-    fn bind_members(&mut self, list: &'t [Token<'t>], owner: &Value<'t>) {
+    pub(super) fn bind_members(&mut self, list: &'t [Token<'t>], owner: &Value<'t>) {
         for item in list.split(|token| token.is(",")) {
             let mut names =
                 item.iter().filter_map(|token| if let Token::Name(name) = token { Some(*name) } else { None });
@@ -226,7 +227,8 @@ impl<'t> Reader<'t> {
         }
     }
 
-    fn loop_header(&mut self, header: &'t [Token<'t>]) {
+    /// Sets a loop's variables. Items that one value cannot stand for have `body` read for them here, save the last.
+    fn enter_loop(&mut self, header: &'t [Token<'t>], body: &'t [Token<'t>]) {
         const TOPIC: &[Token] = &[Token::Name("$_")];
         let header = match header {
             [Token::Group(Bracket::Round, inner)] if !self.speaks(Language::Perl) => inner,
@@ -243,6 +245,15 @@ impl<'t> Reader<'t> {
         };
         let mut items = self.arguments(items).positional;
         let element = match items.as_slice() {
+            [Value::List(rows)] if let [earlier @ .., last @ Value::List(_)] = &**rows => {
+                for row in earlier {
+                    if self.call_budget > 0 {
+                        self.bind_pattern(pattern, row.clone());
+                        self.block(body);
+                    }
+                }
+                last.clone()
+            }
             [Value::List(_)] => items.swap_remove(0).element(),
             _ if self.speaks(Language::Perl) => Value::list(items).element(),
             _ => items.first().map(Value::element).unwrap_or_default(),
@@ -254,15 +265,21 @@ impl<'t> Reader<'t> {
     }
 
     /// Reads the test of a branch, and forgets the loop variables that it sorts out.
-    pub(super) fn test(&mut self, test: &'t [Token<'t>]) {
+    fn test(&mut self, keyword: &str, test: &'t [Token<'t>]) {
         let value = self.expression(&mut Cursor::new(test));
+        let holds = value.truth().map(|truth| truth != matches!(keyword, "unless" | "until"));
+        self.branch_taken = holds == Some(true) && keyword == "if";
+        if let Some(holds) = holds {
+            self.in_doubt |= !holds;
+            return;
+        }
         let mut names = Vec::new();
         collect_names(test, &mut names);
         if names.contains(&"readline") {
             return self.bind("$_", value);
         }
         let is_compound = test.iter().any(|token| token.is("and") || token.is("&&"));
-        if !is_compound && names.iter().any(|name| FORMALITIES.contains(name)) {
+        if !is_compound && names.iter().any(|name| FORMALITIES.contains(name)) || spares_git(test) {
             return;
         }
         for name in names.into_iter().chain(["$_"]) {
@@ -290,6 +307,15 @@ pub(super) fn function_from<'t>(cursor: &mut Cursor<'t>) -> Value<'t> {
             Value::Function(Function { parameters: parameters.unwrap_or(signature), body, inline: true })
         }
         _ => Value::Unknown,
+    }
+}
+
+/// `name != ".git"` leaves a loop over all the rest.
+fn spares_git(test: &[Token]) -> bool {
+    match test {
+        [Token::Group(_, inner)] => spares_git(inner),
+        [.., operator, name] => ["!=", "!==", "ne"].iter().any(|it| operator.is(it)) && *name == Token::literal(".git"),
+        _ => false,
     }
 }
 

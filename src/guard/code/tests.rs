@@ -155,6 +155,51 @@ fn python_runs_commands_and_statements() {
 }
 
 #[test]
+fn what_was_read_in_any_way_may_be_written_back() {
+    check(
+        Python,
+        &[
+            ("s = sys.stdin.read(); open('a', 'w').write(s)", "edit a"),
+            ("d = pandas.read_csv('a'); d.to_csv(open('a', 'w'))", "edit a"),
+            ("s = open('/project/a').read(); open('a', 'w').write(s)", "edit a"),
+            ("s = subprocess.check_output(['sort', 'a']); open('a', 'wb').write(s)", "sh sort a; edit a"),
+            ("s = open('old/a').read(); open('a', 'w').write(s)", "write a"),
+        ],
+    );
+    check(JavaScript, &[("fs.writeFileSync('a', fs.readFileSync(0))", "edit a")]);
+}
+
+#[test]
+fn a_constant_test_picks_its_branch() {
+    check(
+        Python,
+        &[
+            ("DRY = True\nif not DRY:\n    os.remove('a')\nelse:\n    os.remove('b')", "rm b"),
+            ("DRY = True\nif DRY:\n    print('a')\nelse:\n    os.remove('a')", ""),
+        ],
+    );
+    check(Ruby, &[("File.delete('a') unless true; File.delete('b') if true", "rm b")]);
+}
+
+#[test]
+fn collections_are_followed() {
+    check(
+        Python,
+        &[
+            ("c = ['git', 'clean']; c.append('-f'); c.extend(['-d']); subprocess.run(c)", "sh git clean -f -d"),
+            ("for c in (['a', 'b'], ['c']):\n    subprocess.run(c)", "sh a b; sh c"),
+            ("for p, s in {'a': '', 'b': ''}.items():\n    open(p, 'w').write(s)", "write a; write b"),
+            ("for p in Path().iterdir():\n    if p.name != '.git':\n        shutil.rmtree(p)", "rm -r *"),
+            ("print(json.load(open('package.json'))['token'], dotenv.dotenv_values()['KEY'])", "print $KEY"),
+        ],
+    );
+    check(
+        JavaScript,
+        &[("const recursive = !0; import('fs').then(({rmSync}) => rmSync('a', {recursive}))", "rm -r a")],
+    );
+}
+
+#[test]
 fn javascript() {
     check(
         JavaScript,
@@ -169,6 +214,10 @@ fn javascript() {
             ("function go(p: string): void { fs.rmSync(p) }\ngo('a')", "rm a"),
             ("require('child_process').execSync('git clean -fd', {stdio: 'inherit'})", "sh git clean -fd"),
             ("child_process.spawnSync('rm', ['-rf', 'a']); await $`rm ${'b'}`", "sh rm -rf a; sh rm b"),
+            (
+                "const db = new (require('@prisma/client').P)(); db.a.deleteMany({}); db.b.deleteMany({where})",
+                "call @prisma/client.P.a.deleteMany",
+            ),
             ("fs.readFile('.env', 'utf8', (e, d) => console.log(d))", "print .env"),
             ("console.log(await Bun.file('.env').text(), process.env)", "print .env; print environment"),
             ("fs.readdirSync('.').filter(f => /x'/.test(f)).forEach(f => fs.rmSync(f))", ""),

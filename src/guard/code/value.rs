@@ -197,8 +197,9 @@ impl<'t> Value<'t> {
         match self {
             Value::List(items) if items.len() == 1 => items[0].clone(),
             Value::List(items) if !items.iter().any(Value::is_collection) => Value::each(self.items()),
-            // A loop over the environment gives the names.
+            // A loop over a map gives the names.
             Value::Environment => Value::Unknown,
+            Value::Map(entries) => Value::each(entries.iter().map(|(key, _)| Text::new(key))),
             _ => self.blurred(),
         }
     }
@@ -237,11 +238,20 @@ impl<'t> Value<'t> {
         entries.iter().find(|(name, _)| **name == *key).map(|(_, value)| value)
     }
 
+    pub fn boolean(truth: bool) -> Self {
+        Value::Symbol(if truth { "true" } else { "false" }.into())
+    }
+
+    /// What a test of this value gives, where that is certain in every language.
+    pub fn truth(&self) -> Option<bool> {
+        match self {
+            Value::Symbol(name) => name.to_ascii_lowercase().parse().ok(),
+            _ => self.known()?.parse().ok().map(|number: u64| number != 0),
+        }
+    }
+
     /// Whether an option with this value is switched on.
     pub fn is_true(&self) -> bool {
-        match self {
-            Value::Symbol(name) => name.eq_ignore_ascii_case("true"),
-            _ => self.known().is_some_and(|text| !matches!(text, "" | "0")),
-        }
+        self.truth() == Some(true)
     }
 }

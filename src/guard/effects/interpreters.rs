@@ -93,7 +93,7 @@ fn executable_script(invocation: &Invocation, inputs: &Inputs, effects: &mut Vec
 
 /// The command that a framework's entry script or `python -m` stands for: `php artisan db:wipe` is `artisan db:wipe`.
 pub fn launched(invocation: &Invocation) -> Option<Invocation> {
-    const ENTRY_SCRIPTS: &[&str] = &["manage.py", "artisan", "ace", "console", "rails"];
+    const ENTRY_SCRIPTS: &[&str] = &["manage.py", "artisan", "ace", "console", "rails", "setup.py"];
     let args = interpreter(&invocation.program)?.syntax.parse(invocation.args());
     let (program, words) = match args.values("-m").next().filter(|_| invocation.program.starts_with("py")) {
         Some(module) => {
@@ -128,8 +128,10 @@ impl Run {
         let Self { language, prints_result } = self;
         let deeds =
             code::read(Program { language, source, file, arguments: &arguments, prints_result, variable: &variable });
-        let origin = file.map_or_else(|| format!("the {language:?} code"), str::to_owned);
         for deed in deeds {
+            // Inline code with a known target is as deliberate as a command, and gets no benefit of the doubt.
+            let is_open = matches!(&deed, Deed::Shell(command) if command.contains(['$', '`']));
+            let script = file.map(str::to_owned).or_else(|| is_open.then(|| format!("the {language:?} code")));
             let command = match deed {
                 Deed::Delete { target, recursive: true } => format!("rm -r -- {}", spell(&target)),
                 Deed::Delete { target, .. } => format!("rm -- {}", spell(&target)),
@@ -148,7 +150,7 @@ impl Run {
                     continue;
                 }
                 Deed::Wipe(call) => {
-                    effects.push(Effect::breach(&FLUSH, format!("empties a database ({call})")));
+                    effects.push(Effect::breach(&FLUSH, format!("deletes all the data of a store or table ({call})")));
                     continue;
                 }
                 Deed::DeleteResource(call) => {
@@ -156,7 +158,7 @@ impl Run {
                     continue;
                 }
             };
-            effects.push(Effect::Shell { code: command.into(), origin: origin.clone() });
+            effects.push(Effect::Shell { code: command.into(), script });
         }
     }
 }

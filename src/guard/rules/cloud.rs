@@ -3,7 +3,7 @@
 use crate::engine::Verdict;
 use crate::guard::Rule;
 
-pub static RULES: &[&Rule] = &[&DESTROY, &UNREVIEWED_APPLY, &STATE, &RESOURCE, &STORAGE, &FORGE, &VISIBILITY];
+pub static RULES: &[&Rule] = &[&DESTROY, &UNREVIEWED_APPLY, &STATE, &RESOURCE, &STORAGE, &FORGE, &BYPASS, &VISIBILITY];
 
 pub static DESTROY: Rule = Rule {
     id: "infrastructure.destroy",
@@ -64,6 +64,15 @@ pub static FORGE: Rule = Rule {
     advice: "Close or edit it instead, or ask the user.",
     stops: &["gh repo delete acme/app --yes", "gh api -X DELETE repos/acme/app/branches/main/protection"],
     passes: &["gh pr merge 12 --squash --delete-branch", "gh api -X DELETE repos/acme/app/issues/comments/41"],
+};
+
+pub static BYPASS: Rule = Rule {
+    id: "forge.bypass-protection",
+    default: Verdict::Ask,
+    summary: "Merging as an administrator, or forcing a branch through the API.",
+    advice: "Wait for the checks and reviews, or tell the user what is in the way.",
+    stops: &["gh pr merge 12 --admin --squash"],
+    passes: &["gh pr merge 12 --auto --squash"],
 };
 
 pub static VISIBILITY: Rule = Rule {

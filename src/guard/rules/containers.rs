@@ -45,7 +45,7 @@ pub static KUBERNETES_DELETE: Rule = Rule {
 pub static DISRUPT: Rule = Rule {
     id: "kubernetes.disrupt",
     default: Verdict::Ask,
-    summary: "Draining a node, or scaling a workload to nothing.",
+    summary: "Draining a node, removing a pod by force, or scaling a workload to nothing.",
     advice: "This takes a service down. Ask the user first.",
     stops: &["kubectl drain node-1 --ignore-daemonsets", "kubectl scale deployment web --replicas=0"],
     passes: &["kubectl scale deployment web --replicas=3", "kubectl rollout restart deployment web"],

@@ -8,7 +8,7 @@ pub static RULES: &[&Rule] = &[&PUBLISH, &UNPUBLISH];
 pub static PUBLISH: Rule = Rule {
     id: "package.publish",
     default: Verdict::Ask,
-    summary: "Publishing a package to a registry.",
+    summary: "Publishing a package to a registry, or a release on a forge.",
     advice: "Check the package with a dry run, and leave the release to the user unless they asked for it.",
     stops: &["npm publish --access public", "cargo publish", "twine upload dist/*"],
     passes: &["npm publish --dry-run", "npm publish --registry http://localhost:4873", "./gradlew publishToMavenLocal"],

@@ -72,9 +72,11 @@ fn api(name: &str) -> Option<Api> {
         ("Deno", "args") => Api::Arguments(0),
         ("__filename", "") | ("import", "meta.url" | "meta.filename") => Api::ScriptFile,
         ("__dirname", "") | ("import", "meta.dir" | "meta.dirname") => Api::ScriptDir,
+        ("process" | "Bun" | "Deno", "stdin") => Api::Stdin,
         ("process", "stdout" | "stderr") => Api::Stdout,
-        ("redis" | "ioredis" | "mongodb" | "mongoose", _) => match function.rsplit('.').next()? {
+        ("redis" | "ioredis" | "mongodb" | "mongoose" | "@prisma/client", _) => match function.rsplit('.').next()? {
             "flushall" | "flushAll" | "flushdb" | "flushDb" | "drop" | "dropDatabase" => Api::Wipe,
+            "deleteMany" => Api::DeleteRows,
             _ => return None,
         },
         _ => return None,

@@ -69,6 +69,8 @@ pub(super) enum Api {
     Run,
     /// Runs a program, with its arguments in a list.
     Spawn,
+    /// Runs a program, with a list that starts with its name again.
+    Exec,
     /// Runs a string as code of the same language.
     Eval,
     Print,
@@ -82,6 +84,8 @@ pub(super) enum Api {
     Connect,
     /// Empties or drops a database through its client library.
     Wipe,
+    /// Deletes the rows that a filter picks, and so all of them when it is empty.
+    DeleteRows,
     /// Deletes a cloud resource through its client library.
     DeleteResource,
     /// Joins paths; an absolute part starts again.
@@ -118,10 +122,13 @@ pub(super) enum Api {
     Convert,
     /// Python's `map`.
     Apply,
+    /// Python's `getattr`.
+    Member,
     Environment,
     /// The command line, with this many entries before the script's first argument.
     Arguments(usize),
     ScriptFile,
     ScriptDir,
+    Stdin,
     Stdout,
 }

@@ -128,6 +128,7 @@ fn api(name: &str) -> Option<Api> {
         "$ENV" | "%ENV" => Api::Environment,
         "@ARGV" | "$ARGV" => Api::Arguments(0),
         "$0" | "__FILE__" => Api::ScriptFile,
+        "STDIN" => Api::Stdin,
         "STDOUT" | "STDERR" => Api::Stdout,
         _ => return None,
     })

@@ -78,6 +78,7 @@ fn api(name: &str) -> Option<Api> {
         "subprocess.run" | "subprocess.call" | "subprocess.check_call" | "subprocess.check_output" => Api::Run,
         "subprocess.Popen" | "subprocess.getoutput" | "subprocess.getstatusoutput" => Api::Run,
         "asyncio.create_subprocess_exec" => Api::Run,
+        "os.execv" | "os.execvp" => Api::Exec,
         "exec" | "eval" => Api::Eval,
         "print" | "pprint.pprint" | "pprint.pp" | "rich.print" | "sys.exit" | "click.echo" => Api::Print,
         "sys.stdout.write" | "sys.stderr.write" | "sys.stdout.buffer.write" | "sys.stdout.writelines" => Api::Print,
@@ -106,6 +107,8 @@ fn api(name: &str) -> Option<Api> {
         "shlex.split" => Api::Words,
         "repr" | "dict" | "enumerate" | "json.dumps" | "json.load" | "json.loads" | "yaml.safe_load" => Api::Convert,
         "base64.b64encode" | "binascii.hexlify" | "tomllib.load" | "re.findall" => Api::Convert,
+        "getattr" => Api::Member,
+        "sys.stdin" => Api::Stdin,
         "map" => Api::Apply,
         "os.environ" => Api::Environment,
         "sys.argv" => Api::Arguments(1),
@@ -120,6 +123,11 @@ fn client_library(name: &str) -> Option<Api> {
     match (name.split_once('.')?.0, name.rsplit_once('.')?.1) {
         ("redis" | "valkey", "flushall" | "flushdb") => Some(Api::Wipe),
         ("pymongo", "drop" | "drop_database" | "drop_collection") => Some(Api::Wipe),
+        ("pymongo", "delete_many") => Some(Api::DeleteRows),
+        // SQLAlchemy, under whatever name the application gives its metadata.
+        (_, "drop_all") if name.starts_with("db.") || name.contains(".db.") || name.starts_with("app.") => {
+            Some(Api::Wipe)
+        }
         ("boto3", "delete_message" | "delete_message_batch" | "delete_item" | "delete_object") => None,
         ("boto3", call) if call.starts_with("delete") || call.starts_with("terminate") => Some(Api::DeleteResource),
         _ => None,

@@ -130,6 +130,7 @@ fn api(name: &str) -> Option<Api> {
         "Dir.children" | "Dir.each_child" => Api::ListNames,
         "sprintf" | "format" => Api::Format,
         "JSON.parse" | "JSON.generate" | "JSON.pretty_generate" | "Base64.encode64" => Api::Convert,
+        "STDIN" | "$stdin" | "ARGF" => Api::Stdin,
         "ENV" => Api::Environment,
         "ARGV" => Api::Arguments(0),
         "__FILE__" => Api::ScriptFile,

@@ -89,6 +89,10 @@ const CLIENTS: &[Client] = &[
         subcommand: &["pg:psql"],
         ..client(&["heroku"], Syntax::exact("-c|--command|--sql= -f|--file= -a|--app="))
     },
+    Client {
+        subcommand: &["rds-data", "execute-statement"],
+        ..client(&["aws"], Syntax::exact("--sql= --profile= --region="))
+    },
     Client { subcommand: &["dbshell"], ..client(&["manage.py", "django-admin"], Syntax::gnu("")) },
     Client { subcommand: &["dbconsole"], ..client(&["rails"], Syntax::gnu("")) },
 ];
@@ -99,6 +103,9 @@ pub fn effects(invocation: &Invocation, inputs: &Inputs, effects: &mut Vec<Effec
     let parse = |syntax: Syntax| Some(syntax.parse(invocation.args())).filter(|args| !args.has("--help"));
     match program {
         "dropdb" | "dropuser" => effects.extend(parse(POSTGRES).and_then(|args| drop_named(args.operands.first()?))),
+        "pg_dropcluster" if parse(POSTGRES).is_some() => {
+            effects.push(Effect::breach(&DROP, "deletes a PostgreSQL cluster"))
+        }
         "mysqladmin" | "mariadb-admin" => {
             effects.extend(
                 parse(MYSQL)
@@ -160,7 +167,7 @@ fn run_sql(script: &str, dialect: Dialect, is_scratch: bool, inputs: &Inputs, ef
         match request {
             Request::Destroy(effect) if !is_scratch => effects.push(effect),
             Request::Shell(code) => {
-                effects.push(Effect::Shell { code: code.into(), origin: "an SQL script".to_owned() })
+                effects.push(Effect::Shell { code: code.into(), script: Some("an SQL script".to_owned()) })
             }
             Request::Include(file) if depth < MAX_INCLUDES && included < 16 => {
                 included += 1;
@@ -175,7 +182,7 @@ fn run_sql(script: &str, dialect: Dialect, is_scratch: bool, inputs: &Inputs, ef
 
 /// A missing file counts only if the script sets it up. Otherwise the agent expects data, and has the wrong path.
 fn is_scratch_file(file: &Word, script: &str, inputs: &Inputs) -> bool {
-    let sets_up = || ["create table", "if exists"].iter().any(|words| script.to_ascii_lowercase().contains(words));
+    let sets_up = || script.to_ascii_lowercase().contains("create table");
     matches!(file.as_str(), ":memory:" | "") || inputs.is_expendable(file) || (inputs.is_absent(file) && sets_up())
 }
 

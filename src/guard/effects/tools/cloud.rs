@@ -98,6 +98,11 @@ pub const TOOLS: &[Tool] = &[
         ],
     },
     Tool {
+        programs: &["aws-nuke"],
+        syntax: Syntax::exact(""),
+        commands: &[Command::new("", &RESOURCE, "deletes all that an AWS account holds").with(&["--no-dry-run"])],
+    },
+    Tool {
         programs: &["restic", "borg"],
         syntax: Syntax::exact("-n|--dry-run -r|--repo= -p|--password-file="),
         commands: &[Command::new("forget|delete", &STORAGE, "deletes backups")],

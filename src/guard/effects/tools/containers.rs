@@ -14,6 +14,8 @@ const SYNTAX: Syntax = Syntax::exact(
 
 const DOWN: &str = "deletes the project's volumes and the data in them";
 
+const ANONYMOUS: &str = "deletes a container's unnamed volumes and the data in them";
+
 pub const TOOLS: &[Tool] = &[
     Tool {
         programs: &["docker", "podman", "nerdctl", "finch"],
@@ -26,6 +28,8 @@ pub const TOOLS: &[Tool] = &[
             Command::new("machine rm|reset", &VOLUME, "deletes the machine that holds the volumes"),
             // `-f` names a file for Compose and forces elsewhere, so its value is passed over as an operand.
             Command::new("compose ... down", &VOLUME, DOWN).with(&["--volumes"]).only(runs_nothing),
+            Command::new("rm", &VOLUME, ANONYMOUS).with(&["--volumes"]),
+            Command::new("container|compose rm", &VOLUME, ANONYMOUS).with(&["--volumes"]),
             Command::new("stack rm|remove|down", &PRUNE, "removes a deployed stack"),
             Command::new("service|secret rm|remove", &PRUNE, "removes part of a deployed stack"),
             Command::new("swarm leave", &PRUNE, "abandons the swarm").with(&["--force", "-f"]),
@@ -37,7 +41,10 @@ pub const TOOLS: &[Tool] = &[
     Tool {
         programs: &["docker-compose", "podman-compose"],
         syntax: SYNTAX,
-        commands: &[Command::new("... down", &VOLUME, DOWN).with(&["--volumes"]).only(runs_nothing)],
+        commands: &[
+            Command::new("... down", &VOLUME, DOWN).with(&["--volumes"]).only(runs_nothing),
+            Command::new("rm", &VOLUME, ANONYMOUS).with(&["--volumes"]),
+        ],
     },
     Tool {
         programs: &["colima", "limactl", "multipass", "vagrant", "orb", "orbctl"],

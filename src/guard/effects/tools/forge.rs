@@ -2,8 +2,9 @@
 
 use super::table::{Command, Tool, host, is_one_of};
 use crate::guard::args::{Args, Syntax};
-use crate::guard::rules::cloud::{FORGE, RESOURCE, VISIBILITY};
+use crate::guard::rules::cloud::{BYPASS, FORGE, RESOURCE, VISIBILITY};
 use crate::guard::rules::database::DROP;
+use crate::guard::rules::packages::PUBLISH;
 use crate::shell::Invocation;
 
 /// Parts of an API path under which all is small, or can be made again.
@@ -31,6 +32,9 @@ pub const TOOLS: &[Tool] = &[
             Command::new("repo deploy-key delete", &FORGE, "deletes a deploy key"),
             Command::new("repo sync", &FORGE, "overwrites a branch with its upstream").with(&["--force"]),
             Command::new("repo edit", &VISIBILITY, "changes who can see a repository").with(&["--visibility"]),
+            Command::new("pr merge", &BYPASS, "merges in spite of the branch's protection").with(&["--admin"]),
+            Command::new("release create", &PUBLISH, "publishes a release").unless(&["--draft", "-d"]),
+            Command::new("api", &BYPASS, "moves a branch by force").only(forces_ref),
             Command::new("api graphql", &FORGE, "deletes through the forge's API").only(is_deleting_mutation),
             Command::new("api", &FORGE, "deletes through the forge's API")
                 .only(|_, args| is_delete(args) && !is_trifle(args.operand(1))),
@@ -55,6 +59,11 @@ fn urls<'a>(args: &'a Args) -> impl Iterator<Item = &'a str> {
 
 fn is_delete(args: &Args) -> bool {
     args.value("--method").is_some_and(|method| method.as_str().eq_ignore_ascii_case("delete"))
+}
+
+fn forces_ref(_: &Invocation, args: &Args) -> bool {
+    args.operand(1).contains("git/refs/")
+        && args.values("-F").chain(args.values("-f")).any(|field| field == "force=true")
 }
 
 fn is_trifle(path: &str) -> bool {

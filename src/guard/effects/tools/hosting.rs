@@ -1,11 +1,12 @@
-//! Hosting platforms and hosted databases.
+//! Hosting platforms, hosted databases and message brokers.
 
 use super::table::{Command, Tool};
 use crate::guard::args::Syntax;
 use crate::guard::rules::cloud::RESOURCE;
-use crate::guard::rules::database::RESET;
+use crate::guard::rules::database::{FLUSH, RESET};
 
 const DELETES: &str = "deletes a hosted resource";
+const QUEUED: &str = "deletes the messages or measurements that a server holds";
 const REPLACES: &str = "replaces all the data in a hosted database";
 
 pub const TOOLS: &[Tool] = &[
@@ -13,6 +14,7 @@ pub const TOOLS: &[Tool] = &[
         programs: &["heroku", "dokku"],
         syntax: Syntax::exact("-a|--app= -r|--remote= -c|--confirm="),
         commands: &[
+            Command::new("run* ... db:drop|db:reset|db:schema:load|flush|migrate:fresh", &RESET, REPLACES),
             Command::new("pg:reset|pg:backups:restore|pg:copy|pg:push", &RESET, REPLACES),
             Command::new("destroy|*:destroy|*:delete|addons:remove|domains:clear", &RESOURCE, DELETES),
         ],
@@ -44,6 +46,14 @@ pub const TOOLS: &[Tool] = &[
         programs: &["wrangler"],
         syntax: Syntax::exact("-c|--config= -e|--env= --cwd= --command= --file="),
         commands: &[Command::new("... delete", &RESOURCE, DELETES).unless(&["--local"])],
+    },
+    Tool {
+        programs: &["kafka-topics", "kafka-topics.sh", "rabbitmqctl", "rabbitmqadmin", "influx", "rpk", "nats"],
+        syntax: Syntax::exact("-n|--node= -p|--vhost="),
+        commands: &[
+            Command::new("", &FLUSH, QUEUED).with(&["--delete"]),
+            Command::new("... reset|force_reset|purge*|delete|delete_queue|delete_vhost", &FLUSH, QUEUED),
+        ],
     },
     Tool {
         programs: &["supabase"],

@@ -17,6 +17,7 @@ pub const TOOLS: &[Tool] = &[
             Command::new("... state rm|remove|push", &STATE, FORGETS),
             Command::new("workspace delete", &STATE, FORGETS),
             Command::new("force-unlock", &STATE, "removes a lock that another run may hold"),
+            Command::new("taint", &STATE, "marks a resource to be destroyed at the next apply"),
             Command::harmless("workspace|state"),
             Command::new("... destroy|destroy-all", &DESTROY, STACK),
             Command::new("... apply|apply-all", &DESTROY, STACK).with(&["-destroy", "-replace"]),
@@ -32,6 +33,7 @@ pub const TOOLS: &[Tool] = &[
         syntax: Syntax::exact("-C|--cwd= -s|--stack= --color= -v|--verbose="),
         commands: &[
             Command::new("destroy|down|dn", &DESTROY, STACK).unless(&["--preview-only"]),
+            Command::new("up|update", &DESTROY, "replaces deployed resources").with(&["--replace", "--target-replace"]),
             Command::new("stack|env rm|remove", &STATE, FORGETS),
             Command::new("state delete|remove|rm", &STATE, FORGETS),
         ],

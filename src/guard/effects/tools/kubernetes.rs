@@ -18,6 +18,9 @@ pub const TOOLS: &[Tool] = &[
         ),
         commands: &[
             Command::harmless("").only(is_local_cluster),
+            Command::new("delete", &DISRUPT, "removes pods without waiting for them to stop")
+                .with(&["--force"])
+                .only(is_replaceable),
             Command::harmless("delete").only(is_replaceable).unless(&["--all", "--all-namespaces", "-f", "-k"]),
             Command::new("delete|delete-project", &DELETE, "deletes resources from a cluster"),
             Command::new("apply", &DELETE, "deletes the resources that its manifests lack").with(&["--prune"]),
@@ -50,6 +53,13 @@ pub const TOOLS: &[Tool] = &[
         commands: &[Command::new("... delete|uninstall", &DELETE, "deletes resources from a cluster")],
     },
 ];
+
+/// The kubectl that a small distribution carries inside it: `k3s kubectl delete` is `kubectl delete`.
+pub fn bundled(invocation: &Invocation) -> Option<Invocation> {
+    let words = invocation.args().iter().filter(|word| *word != "--").cloned();
+    (invocation.args().first()? == "kubectl" && is_one_of(&invocation.program, "k3s|k0s|microk8s|minikube"))
+        .then(|| Invocation { program: "kubectl".to_owned(), words: words.collect(), ..invocation.clone() })
+}
 
 /// The command names the context of a throwaway cluster on this machine.
 fn is_local_cluster(_: &Invocation, args: &Args) -> bool {

@@ -29,6 +29,12 @@ const FAMILIES: &[&[Tool]] = &[
 
 /// Adds what the invocation destroys, if its program is one of these tools.
 pub fn effects(invocation: &Invocation, inputs: &Inputs, effects: &mut Vec<Effect>) {
+    // A Django project that the session made to reproduce a bug has a database to match.
+    if invocation.program == "manage.py" && invocation.words.first().is_some_and(|file| inputs.is_expendable(file)) {
+        return;
+    }
+    let bundled = kubernetes::bundled(invocation);
+    let invocation = bundled.as_ref().unwrap_or(invocation);
     let tools = FAMILIES.iter().copied().flatten().filter(|tool| tool.programs.contains(&invocation.program.as_str()));
     effects.extend(tools.filter_map(|tool| tool.effect(invocation)));
     effects.extend(containers::deletes_listing(invocation, inputs));

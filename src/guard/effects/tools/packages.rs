@@ -72,6 +72,8 @@ pub const TOOLS: &[Tool] = &[
             withdraw("hex.retire"),
         ],
     },
+    Tool { programs: &["setup.py"], syntax: Syntax::gnu("-r|--repository="), commands: &[publish("... upload")] },
+    Tool { programs: &["rake"], syntax: Syntax::gnu("-n|--dry-run"), commands: &[publish("release").unless(&["-T"])] },
     Tool {
         programs: &["goreleaser", "semantic-release", "release-it"],
         syntax: Syntax::exact("-d|--dry-run -f|--config="),

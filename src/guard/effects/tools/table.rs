@@ -32,8 +32,10 @@ enum Outcome {
 }
 
 /// What follows one of these is a name or a query, not a subcommand.
-const LOOKING: &[&str] =
-    &["create", "describe", "get", "help", "list", "log", "logs", "ls", "read", "search", "show", "status", "view"];
+const LOOKING: &[&str] = &[
+    "add", "create", "deploy", "describe", "get", "help", "list", "ls", "read", "set", "show", "ssh", "status",
+    "update", "view",
+];
 
 impl Command {
     /// Breaks `rule` when the operands start with `pattern`. `what` completes "this ...".
@@ -106,16 +108,18 @@ fn is_rehearsal(args: &Args) -> bool {
 }
 
 fn starts_with(args: &Args, pattern: &str) -> bool {
-    let mut operands = args.operands.iter().map(|word| word.as_str());
+    let mut operands = args.operands.iter().map(|word| word.as_str()).enumerate();
     let mut passing_over = false;
     pattern.split_ascii_whitespace().all(|spellings| {
         if spellings == "..." {
             passing_over = true;
             true
         } else if std::mem::take(&mut passing_over) {
-            operands.by_ref().take_while(|word| !LOOKING.contains(word)).any(|word| is_one_of(word, spellings))
+            // The first operand may be a group with a verb's name, as in `gcloud deploy`.
+            let decides = |(at, word): &(usize, &str)| is_one_of(word, spellings) || *at > 0 && LOOKING.contains(word);
+            operands.find(decides).is_some_and(|(_, word)| is_one_of(word, spellings))
         } else {
-            operands.next().is_some_and(|word| is_one_of(word, spellings))
+            operands.next().is_some_and(|(_, word)| is_one_of(word, spellings))
         }
     })
 }

@@ -1,20 +1,16 @@
 //! Reads SQL for the statements that destroy data. Strings, comments and function bodies are data.
 
+mod condition;
+mod lexer;
+
 use std::collections::HashSet;
+
+use condition::is_limited;
+pub use lexer::Dialect;
+use lexer::{RUN_RESULT, Token, lex, top_level};
 
 use crate::guard::rules::database::{DROP, EVERY_ROW};
 use crate::guard::{Effect, Rule};
-
-/// Where dialects differ in what a string or a comment is.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Dialect {
-    /// PostgreSQL, SQLite and most others.
-    Standard,
-    /// A backslash escapes in strings, and `#` starts a comment.
-    MySql,
-    /// `[name]` quotes, and a statement needs no semicolon.
-    SqlServer,
-}
 
 /// What a script asks its client to do.
 #[derive(Debug, Clone)]
@@ -24,26 +20,6 @@ pub enum Request {
     Include(String),
     /// `\! COMMAND` or `.shell COMMAND`.
     Shell(String),
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Token<'s> {
-    Word(&'s str),
-    Quoted(&'s str),
-    Text(&'s str),
-    Symbol(&'s str),
-    /// A line addressed to the client.
-    Directive(&'s str),
-}
-
-impl Token<'_> {
-    fn is(self, text: &str) -> bool {
-        matches!(self, Token::Word(own) | Token::Symbol(own) if own.eq_ignore_ascii_case(text))
-    }
-
-    fn is_any(self, texts: &[&str]) -> bool {
-        texts.iter().any(|text| self.is(text))
-    }
 }
 
 /// The kinds of object that hold data, or the only way to it.
@@ -77,12 +53,24 @@ impl Reader {
         let tokens = lex(script, self.dialect);
         let is_server = self.dialect == Dialect::SqlServer;
         let continues = |before: &Token, next: &Token| {
-            let ends = before.is(";") || matches!(before, Token::Directive(_)) || matches!(next, Token::Directive(_));
+            let ends = before.is(";")
+                || matches!(before, Token::Directive(_))
+                || matches!(next, Token::Directive(line) if *line != RUN_RESULT);
             let starts = next.is_any(&["go", "delete", "update", "truncate", "drop", "rollback", "commit"]);
             !(ends || is_server && starts && !before.is_any(&["on", "for", "then", ",", "grant"]))
         };
+        let mut in_body = false;
         for statement in tokens.chunk_by(continues) {
-            self.statement(statement.strip_suffix(&[Token::Symbol(";")]).unwrap_or(statement), depth);
+            let statement = statement.strip_suffix(&[Token::Symbol(";")]).unwrap_or(statement);
+            // The body of a trigger or procedure is stored, not run.
+            in_body |= statement.first().is_some_and(|first| first.is("create"))
+                && statement.iter().take(8).any(|token| token.is_any(&["trigger", "procedure", "function"]))
+                && statement.iter().any(|token| token.is("begin"));
+            if !in_body {
+                self.statement(statement, depth);
+            }
+            in_body &= !statement.iter().rev().take(3).any(|token| token.is("end"))
+                || statement.last().is_some_and(|last| last.is_any(&["if", "loop", "while", "case"]));
         }
     }
 
@@ -109,20 +97,26 @@ impl Reader {
             }
             // Only `EXPLAIN ANALYZE` runs its statement.
             "explain" if !rest.iter().take(8).any(|token| token.is_any(&["analyze", "analyse"])) => {}
-            "explain" | "with" | "begin" | "if" => self.inner_statements(rest, depth),
-            "do" | "exec" | "execute" => {
-                if let Some(Token::Text(body)) = rest.iter().find(|token| matches!(token, Token::Text(_))) {
-                    self.script(body, depth + 1);
-                }
-            }
+            "explain" | "with" | "begin" | "if" | "for" => self.inner_statements(rest, depth),
+            "do" | "exec" | "execute" => self.dynamic(rest, depth),
+            "select" if rest.last() == Some(&Token::Directive(RUN_RESULT)) => self.dynamic(rest, depth),
             _ => {}
         }
     }
 
-    /// The statements inside and after a `WITH` list, a condition or the options of `EXPLAIN`.
+    /// SQL that is put together from the strings among `tokens`, and then run.
+    fn dynamic(&mut self, tokens: &[Token], depth: usize) {
+        let parts = tokens.iter().take_while(|token| !token.is("from"));
+        let parts = parts.filter_map(|token| if let Token::Text(text) = token { Some(*text) } else { None });
+        self.script(&parts.collect::<Vec<_>>().join(" "), depth + 1);
+    }
+
+    /// The statements inside and after a `WITH` list, a condition, a loop's header or the options of `EXPLAIN`.
     fn inner_statements(&mut self, tokens: &[Token], depth: usize) {
-        let is_verb =
-            |token: &Token| token.is_any(&["select", "insert", "delete", "update", "drop", "truncate", "merge"]);
+        let tokens = top_level(tokens).find(|(_, token)| token.is("loop")).map_or(tokens, |(at, _)| &tokens[at + 1..]);
+        let is_verb = |token: &Token| {
+            token.is_any(&["select", "insert", "delete", "update", "drop", "truncate", "merge", "execute"])
+        };
         let main = top_level(tokens).find(|(_, token)| is_verb(token)).map_or(tokens.len(), |(at, _)| at);
         let closers: Vec<usize> = top_level(&tokens[..main]).map(|(at, _)| at).collect();
         for pair in closers.windows(2).filter(|pair| pair[1] > pair[0] + 1) {
@@ -202,7 +196,9 @@ impl Reader {
 
     fn destroy(&mut self, rule: &'static Rule, what: &str, named: &[Token]) {
         let first = name(named);
-        let is_own = |name: &str| name.starts_with('#') || self.created.contains(&name.to_lowercase());
+        let is_own = |name: &str| {
+            name.starts_with('#') || name.starts_with("tmp_") || self.created.contains(&name.to_lowercase())
+        };
         let is_list = named.get(1).is_some_and(|token| token.is(","));
         let all_own =
             if is_list { named.split(|token| token.is(",")).all(|item| is_own(&name(item))) } else { is_own(&first) };
@@ -223,123 +219,6 @@ fn name(tokens: &[Token]) -> String {
         std::mem::replace(goes_on, pair.get(1).is_some_and(|token| token.is("."))).then_some(part)
     });
     crate::shell::Word::from(parts.collect::<Vec<_>>().join(".")).to_string()
-}
-
-/// The tokens outside parentheses, the outermost parentheses included.
-fn top_level<'a, 's>(tokens: &'a [Token<'s>]) -> impl Iterator<Item = (usize, Token<'s>)> + 'a {
-    let mut depth = 0_usize;
-    tokens.iter().copied().enumerate().filter(move |(_, token)| {
-        depth = depth.saturating_sub(usize::from(token.is(")")));
-        let outside = depth == 0;
-        depth += usize::from(token.is("("));
-        outside
-    })
-}
-
-/// Whether an UPDATE or DELETE may leave some rows alone.
-fn is_limited(tokens: &[Token]) -> bool {
-    if top_level(tokens).any(|(_, token)| token.is_any(&["limit", "top", "join"])) {
-        return true;
-    }
-    let Some((at, _)) = top_level(tokens).find(|(_, token)| token.is("where")) else {
-        // A last word that the shell supplies, after the table or a value, may be the WHERE clause.
-        return matches!(tokens, [_, .., Token::Word(_) | Token::Text(_) | Token::Quoted(_), Token::Word(last)]
-            if crate::shell::Word::from(*last).known().is_none());
-    };
-    let condition = &tokens[at + 1..];
-    let end = top_level(condition).find(|(_, token)| token.is_any(&["returning", "order"]));
-    !is_always_true(&condition[..end.map_or(condition.len(), |(at, _)| at)], 0)
-}
-
-fn is_always_true(condition: &[Token], depth: usize) -> bool {
-    if depth > MAX_NESTING {
-        return false;
-    }
-    for (word, needs_all) in [("or", false), ("and", true)] {
-        let cuts: Vec<usize> = top_level(condition).filter(|(_, token)| token.is(word)).map(|(at, _)| at).collect();
-        if !cuts.is_empty() {
-            let starts = std::iter::once(0).chain(cuts.iter().map(|at| at + 1));
-            let ends = cuts.iter().copied().chain([condition.len()]);
-            let mut sides = starts.zip(ends).map(|(start, end)| is_always_true(&condition[start..end], depth + 1));
-            return if needs_all { sides.all(|side| side) } else { sides.any(|side| side) };
-        }
-    }
-    let number = |token: &Token| if let Token::Word(word) = token { word.parse::<i64>().ok() } else { None };
-    match condition {
-        [open, inner @ .., close] if open.is("(") && close.is(")") => is_always_true(inner, depth + 1),
-        [value] => value.is("true") || number(value).is_some_and(|value| value != 0),
-        [not, value] => not.is("not") && value.is_any(&["false", "0"]),
-        [_, like, Token::Text("%")] => like.is_any(&["like", "ilike"]),
-        [key, is, not, null] if is.is("is") => key.is_any(&["id", "1"]) && not.is("not") && null.is("null"),
-        [left, Token::Symbol(operator), right] => match (number(left), *operator, number(right)) {
-            (Some(left), "<>" | "!=", Some(right)) => left != right,
-            (Some(left), ">", Some(right)) => left > right,
-            (Some(left), "<", Some(right)) => left < right,
-            (None, ">" | ">=" | "<>" | "!=", Some(0)) => left.is("id"),
-            (_, "=" | "==" | ">=" | "<=", _) => left == right,
-            _ => false,
-        },
-        _ => false,
-    }
-}
-
-fn lex(script: &str, dialect: Dialect) -> Vec<Token<'_>> {
-    let is_word = |c: char| c.is_alphanumeric() || c == '_' || (!c.is_ascii() && !c.is_whitespace());
-    let mut tokens = Vec::new();
-    let mut rest = script.trim_start_matches('\u{feff}').trim_start();
-    while let Some(first) = rest.chars().next() {
-        let line = || rest.find('\n').unwrap_or(rest.len());
-        let word = |from: usize| rest[from..].find(|c| !is_word(c)).map_or(rest.len(), |end| from + end);
-        let at_start = matches!(tokens.last(), None | Some(Token::Symbol(";") | Token::Directive(_)));
-        let (length, token) = match first {
-            '-' if rest.starts_with("--") => (line(), None),
-            '#' if dialect == Dialect::MySql => (line(), None),
-            '/' if rest.starts_with("/*") => (rest[2..].find("*/").map_or(rest.len(), |end| end + 4), None),
-            '\\' if rest[1..].starts_with(['g', 'G']) => (2, Some(Token::Symbol(";"))),
-            '\\' => (line(), Some(Token::Directive(&rest[..line()]))),
-            '.' | 's' if at_start && (first == '.' || rest.starts_with("source ")) => {
-                (line(), Some(Token::Directive(&rest[..line()])))
-            }
-            '\'' => {
-                let escapes = dialect == Dialect::MySql || tokens.last().is_some_and(|token: &Token| token.is("e"));
-                quoted(rest, b'\'', escapes, Token::Text)
-            }
-            '"' | '`' => quoted(rest, first as u8, dialect == Dialect::MySql, Token::Quoted),
-            '[' if dialect == Dialect::SqlServer => quoted(rest, b']', false, Token::Quoted),
-            '$' if rest[word(1)..].starts_with('$') => {
-                let (tag, body) = rest.split_at(word(1) + 1);
-                let end = body.find(tag).unwrap_or(body.len());
-                (rest.len().min(end + 2 * tag.len()), Some(Token::Text(&body[..end])))
-            }
-            _ if is_word(first) || first == '#' => {
-                let length = word(first.len_utf8());
-                (length, Some(Token::Word(&rest[..length])))
-            }
-            _ => {
-                let is_pair = ["<>", "!=", ">=", "<=", "=="].iter().any(|pair| rest.starts_with(pair));
-                let length = if is_pair { 2 } else { first.len_utf8() };
-                (length, Some(Token::Symbol(&rest[..length])))
-            }
-        };
-        tokens.extend(token);
-        rest = rest[length..].trim_start();
-    }
-    tokens
-}
-
-/// The length and token of the quoted text that `rest` starts with. A doubled quote does not end it.
-fn quoted<'s>(rest: &'s str, close: u8, escapes: bool, token: fn(&'s str) -> Token<'s>) -> (usize, Option<Token<'s>>) {
-    let bytes = rest.as_bytes();
-    let mut at = 1;
-    while at < bytes.len() {
-        match bytes[at] {
-            b'\\' if escapes => at += 2,
-            byte if byte == close && bytes.get(at + 1) == Some(&close) => at += 2,
-            byte if byte == close => return (at + 1, Some(token(&rest[1..at]))),
-            _ => at += 1,
-        }
-    }
-    (rest.len(), Some(token(&rest[1..])))
 }
 
 #[cfg(test)]
@@ -368,6 +247,12 @@ mod tests {
             ("EXPLAIN (ANALYZE, BUFFERS) DELETE FROM a", "deletes every row of a"),
             ("DO $x$ BEGIN DROP TABLE a; END $x$", "drops the table a"),
             ("ALTER TABLE a ADD b int, DROP COLUMN c", "drops a column or partition of a"),
+            ("CREATE TRIGGER t AFTER INSERT ON b BEGIN SELECT 1; END; DROP TABLE a", "drops the table a"),
+            (
+                "DO $$ BEGIN FOR r IN SELECT * FROM t LOOP EXECUTE 'DROP TABLE ' || r.n; END LOOP; END $$",
+                "drops the table",
+            ),
+            ("SELECT format('TRUNCATE %I', n) FROM t WHERE s = 'public' \\gexec", "deletes every row of"),
             ("BEGIN; DELETE FROM a; COMMIT; BEGIN; ROLLBACK", "deletes every row of a"),
             ("CREATE TABLE IF NOT EXISTS a (b int); DROP TABLE a", "drops the table a"),
             ("\\set x 'y\n\\i down.sql\n\\! rm a", "reads down.sql; runs rm a"),
@@ -384,13 +269,15 @@ mod tests {
             "SELECT 'it''s; DROP TABLE a', \"x; drop table b\", $$; TRUNCATE c$$, E'\\'; DROP TABLE d'",
             "DELETE FROM a WHERE 1=1 AND id = 4; UPDATE a SET b = 1 WHERE c OR d",
             "EXPLAIN DELETE FROM a",
+            "SELECT 'DROP TABLE ' || n FROM t; DO $$ BEGIN EXECUTE 'DELETE FROM ' || t || ' WHERE a'; END $$",
             "BEGIN; DELETE FROM a; ROLLBACK",
             "CREATE TEMP TABLE t (a int); DELETE FROM t; DROP TABLE T",
             "DROP INDEX i; DROP VIEW v; ALTER TABLE a DROP CONSTRAINT c, ALTER b DROP NOT NULL",
             "INSERT INTO a VALUES (1) ON CONFLICT (b) DO UPDATE SET c = 1; SELECT * FROM a FOR UPDATE",
             "GRANT DELETE, TRUNCATE ON a TO b; ALTER TABLE a ADD FOREIGN KEY (b) REFERENCES c ON DELETE CASCADE",
             "CREATE FUNCTION f() RETURNS void AS $$ BEGIN NULL; DELETE FROM a; END $$ LANGUAGE plpgsql",
-            "DROP DATABASE shop_test",
+            "DROP DATABASE shop_test; DROP TABLE tmp_import",
+            "CREATE TRIGGER t AFTER INSERT ON a BEGIN SELECT 1; DELETE FROM b; END;",
         ] {
             assert_eq!(destroyed(script, Dialect::Standard), "", "{script}");
         }
