@@ -11,7 +11,7 @@ use super::rules::switch::OwnPlaces;
 use super::target::Target;
 use super::{Effect, Inputs, Judgement, Objection, Reasoning, Rule, effects, rules};
 use crate::engine::{Context, Verdict};
-use crate::shell::{self, Invocation, Output, Walk, Word};
+use crate::shell::{self, Invocation, Walk, Word};
 use crate::undo::Loss;
 use crate::workspace::Appraiser;
 
@@ -139,9 +139,6 @@ impl<'a> Judge<'a> {
         for invocation in &mut walk.invocations {
             invocation.dir.take_if(|dir| dir.starts_with(nowhere));
             invocation.script = invocation.script.take().or_else(|| script.clone());
-            if invocation.stdout == Output::Shown && outer.stdout != Output::Pipe {
-                invocation.stdout = outer.stdout.clone();
-            }
             invocation.remote = invocation.remote.take().or_else(|| outer.remote.clone());
             invocation.span = outer.span.clone();
         }

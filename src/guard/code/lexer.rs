@@ -101,6 +101,8 @@ pub struct Lexer<'s> {
     embedded: bool,
     done: bool,
     skip: Option<Skip>,
+    /// The end of a line in which a pattern did not close. Searching it again at each slash would be quadratic.
+    no_pattern_before: usize,
     /// The indentation of the current line.
     pub indent: usize,
     /// The statement began with a keyword whose block has not opened yet.
@@ -125,6 +127,7 @@ impl<'s> Lexer<'s> {
             embedded: false,
             done: false,
             skip: None,
+            no_pattern_before: 0,
             indent: 0,
             in_header: false,
         }
@@ -307,6 +310,9 @@ impl<'s> Lexer<'s> {
 
     /// Lexes `/.../flags`, or a division sign if the line holds no closing slash.
     pub fn slashed_pattern(&mut self) {
+        if self.at < self.no_pattern_before {
+            return self.common();
+        }
         let (mut escaped, mut in_class) = (false, false);
         let end = self.rest().bytes().skip(1).take_while(|&byte| byte != b'\n').position(|byte| {
             let closes = byte == b'/' && !escaped && !in_class;
@@ -314,7 +320,10 @@ impl<'s> Lexer<'s> {
             escaped = !escaped && byte == b'\\';
             closes
         });
-        let Some(end) = end else { return self.common() };
+        let Some(end) = end else {
+            self.no_pattern_before = self.rest().find('\n').map_or(self.source.len(), |end| self.at + end);
+            return self.common();
+        };
         self.take(end + 2);
         self.take_while(|c| c.is_ascii_lowercase());
         self.push(Token::Pattern);

@@ -310,7 +310,7 @@ fn no_input_panics_or_runs_away() {
             let source: String = (0..random.usize(1..24)).map(|_| parts[random.usize(..parts.len())]).collect();
             deeds(language, &source, None);
         }
-        for part in parts.iter().chain(&["x=", "x=>", "\"${", "x=x+x;", "x=[x,x];", "def f():f();f()\nf()\n"]) {
+        for part in parts.iter().chain(&["x=", "x=>", "x=/[", "\"${", "x=x+x;", "x=[x,x];", "def f():f();f()\nf()\n"]) {
             deeds(language, &part.repeat(3000), None);
         }
     }
