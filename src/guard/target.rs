@@ -10,6 +10,9 @@ use crate::workspace::places;
 /// A pattern that fits more paths than this is judged by the first of them.
 const MAX_MATCHES: usize = 5_000;
 
+/// The kernel refuses a longer path.
+const PATH_MAX: usize = 4096;
+
 /// Where a word points.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Target {
@@ -28,7 +31,7 @@ impl Judge<'_> {
     pub(super) fn target(&self, invocation: &Invocation, word: &Word, follow: bool) -> Target {
         let text = word.as_str();
         let written = invocation.dir.as_deref().unwrap_or(Path::new("")).join(paths::from_text(text));
-        if text.is_empty() || follow && places::is_stream(&written) {
+        if text.is_empty() || text.len() > PATH_MAX || follow && places::is_stream(&written) {
             return Target::Nowhere;
         }
         let written = match &invocation.remote {

@@ -36,6 +36,8 @@ pub static CRONTAB: Rule = Rule {
     passes: &["crontab -l", "(crontab -l; echo '0 3 * * * backup') | crontab -"],
 };
 
+/// How many commands before `crontab FILE` are searched for the `crontab -l` that made the file.
+const LOOK_BACK: usize = 64;
 const CRONTAB_FLAGS: Syntax = Syntax::gnu("-u= -l -r -e -n -T -V");
 
 pub(super) fn permissions(judge: &mut Judge<'_>, step: &Step<'_>, word: &Word, recursive: bool) {
@@ -82,7 +84,7 @@ pub(super) fn observe(judge: &mut Judge<'_>, step: &Step<'_>) {
     // A new table that is made from the old one, through a pipe or a file, keeps its jobs.
     let keeps_jobs = || match invocation.stdin.text() {
         Some(table) => step.walk.origins(table).into_iter().any(lists),
-        None => step.walk.invocations[..step.index].iter().any(lists),
+        None => step.walk.invocations[..step.index].iter().rev().take(LOOK_BACK).any(lists),
     };
     if args.has("-r") {
         judge.object(&CRONTAB, "removes every scheduled job");

@@ -99,6 +99,9 @@ pub fn keep(judge: &mut Judge<'_>, site: &Site, revision: &Word) {
 /// Judges the ref `name` letting go of its commits. `what` completes "this ...".
 pub fn release(judge: &mut Judge<'_>, site: &Site, checkout: &Checkout, name: &str, what: &str) {
     let repo = judge.repos.of(site);
+    if repo.released.iter().any(|released| released == name) {
+        return;
+    }
     repo.released.push(name.to_owned());
     // A stash keeps its base commit alive, but only by accident.
     let gone = repo.released.iter().map(String::as_str).chain(["refs/stash", "refs/remotes/*/HEAD"]);
