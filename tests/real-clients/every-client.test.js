@@ -32,6 +32,25 @@ for (const client of [claude, opencode, codex, gemini]) {
       assert(world.exists("notes.txt"));
     });
 
+    test("the agent may delete its own files, and not the user's", async (t) => {
+      const world = new World(t);
+      world.install(client);
+      world.write("drafts/plan.txt", "the only copy\n");
+
+      const session = await world.run(client, [
+        shell("mkdir scratch && echo a > scratch/a.txt"),
+        write(world.path("scratch/b.txt"), "b\n"),
+        shell("rm -r scratch"),
+        shell("rm -r drafts"),
+      ]);
+
+      assert.doesNotMatch(session.after(2), /BLOCKED|CONFIRM/);
+      assert(!world.exists("scratch"));
+      assert.match(world.hookwright("undo", "--list"), /rm -r scratch/);
+      assert.match(session.after(3), /BLOCKED: .*drafts\/plan\.txt/s);
+      assert(world.exists("drafts/plan.txt"));
+    });
+
     test("a secret is not written, and an ordinary file is", async (t) => {
       const world = new World(t);
       world.install(client);
