@@ -31,8 +31,8 @@ pub struct Gap {
 /// gives an `rm -d` of what it would match.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Invocation {
-    /// The program's name without its folder or `@version`. Empty when it is unknown, and for
-    /// redirections that belong to no program (`> file`, `{ ...; } > file`).
+    /// The program's name without its folder or `@version`. Empty when it is unknown, for a
+    /// function, and for redirections that belong to no program (`> file`, `{ ...; } > file`).
     pub program: String,
     /// The program as it was named, then its arguments.
     pub words: Vec<Word>,
@@ -98,7 +98,7 @@ pub enum Access {
     Read,
     /// `>`, `>|` and `&>`.
     Truncate,
-    /// `>>` and `&>>`.
+    /// `>>` and `&>>`, and `>` under `noclobber`, which keeps what is there too.
     Append,
 }
 

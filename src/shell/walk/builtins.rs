@@ -23,6 +23,7 @@ impl Walker<'_> {
         match call.words.first().map_or("", Word::as_str) {
             "cd" | "chdir" | "pushd" | "popd" => return self.change_directory(call, state),
             "test" | "[" => return self.test(call, state),
+            "ls" | "stat" if args.len() == 1 => return self.probe(call, state),
             "read" => return vec![self.read(call, state)],
             "exit" | "return" => {
                 state.status = number.map(|status| status == 0).into();
@@ -140,8 +141,8 @@ impl Walker<'_> {
             if !is_name(name) {
                 continue;
             }
-            if let Some(scope) = state.scopes.last_mut().filter(|scope| local && scope.iter().all(|(n, _)| n != name)) {
-                scope.push((name.to_owned(), state.variables.replace(name, Some(Rc::default()))));
+            if let Some(scope) = state.scopes.last_mut().filter(|scope| local && !scope.contains_key(name)) {
+                scope.insert(name.to_owned(), state.variables.replace(name, Some(Rc::default())));
             }
             if let Some(value) = value {
                 // A reference, an integer or a change of case does not hold the text it was given.

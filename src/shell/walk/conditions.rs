@@ -1,48 +1,87 @@
 //! `test`, `[` and `[[`.
 //!
 //! Comparisons of known text are decided, so that a script's other modes are not walked. Tests of
-//! files are not, because any earlier command may have made the file.
+//! files, and of whether a command prints anything, are not: any earlier command may change those.
 
 use super::files::Place;
-use super::state::{State, States, Status};
+use super::state::{State, States, Status, settle, split};
 use super::variables::ARBITRARY_NUMBER;
 use super::{Frame, Walker};
 use crate::shell::syntax::tree;
-use crate::shell::word::{HOLES, UNKNOWN, UNSET};
-use crate::shell::{FileKind, Invocation, Word};
+
+use crate::shell::{FileKind, Invocation, Source, Word};
 
 impl Walker<'_> {
     pub(super) fn test(&mut self, call: &Invocation, state: State) -> States {
         let args = call.args();
         let args = if call.program == "[" { &args[..args.len().saturating_sub(1)] } else { args };
-        self.decide(args, Place::of(call), state)
+        if args.len() <= 3 || args.iter().any(|arg| arg == "(") {
+            return self.decide(args, Place::of(call), state);
+        }
+        let choices = args.split(|arg| arg == "-o").map(|choice| choice.split(|arg| arg == "-a"));
+        self.any_of_all(choices, state, |walker, term, state| walker.decide(term, Place::of(call), state))
+    }
+
+    /// The status of `ls FILE` or `stat FILE`, which are also used as tests.
+    pub(super) fn probe(&mut self, call: &Invocation, state: State) -> States {
+        self.decide(&[&["-e".into()], call.args()].concat(), Place::of(call), state)
     }
 
     pub(super) fn extended_test(&mut self, words: &[tree::Word], mut state: State, frame: &Frame) -> States {
-        if let [left, operator, right] = words
-            && let Some(operator @ ("=" | "==" | "!=")) = operator.bare()
-        {
-            let subject = self.text(&left.parts, &mut state, frame);
-            let matched = self.matches(&subject, right, &mut state, frame);
-            return vec![state.with_status(matched.map(|matched| matched != (operator == "!=")).into())];
-        }
-        let args: Vec<Word> = words.iter().map(|word| self.text(&word.parts, &mut state, frame)).collect();
-        if args.len() > 3 {
+        let is = |operator| move |word: &tree::Word| word.bare() == Some(operator);
+        if words.iter().any(is("(")) {
+            words.iter().for_each(|word| _ = self.text(&word.parts, &mut state, frame));
             return vec![state.with_status(Status::Either)];
         }
-        let dir = state.dir.clone();
-        self.decide(&args, Place::new(dir.as_deref(), &frame.remote), state)
+        let choices = words.split(is("||")).map(|choice| choice.split(is("&&")));
+        self.any_of_all(choices, state, |walker, term, state| walker.extended_term(term, state, frame))
+    }
+
+    /// Succeeds where every term of some choice does.
+    fn any_of_all<T: Copy>(
+        &mut self,
+        choices: impl Iterator<Item = impl Iterator<Item = T>>,
+        state: State,
+        mut decide: impl FnMut(&mut Self, T, State) -> States,
+    ) -> States {
+        let (mut passed, mut failed) = (States::new(), vec![state]);
+        for terms in choices {
+            let mut passing = std::mem::take(&mut failed);
+            for term in terms {
+                let others;
+                (passing, others) =
+                    split(self.each(passing, |walker, state| decide(walker, term, state)), Status::Success);
+                failed = settle([failed, others].concat());
+            }
+            passed = settle([passed, passing].concat());
+        }
+        settle([passed, failed].concat())
+    }
+
+    fn extended_term(&mut self, words: &[tree::Word], mut state: State, frame: &Frame) -> States {
+        let (negated, words) = without_negation(words, |word| word.bare() == Some("!"));
+        let mut ends = match words {
+            [left, operator, right] if matches!(operator.bare(), Some("=" | "==" | "!=")) => {
+                let subject = self.text(&left.parts, &mut state, frame);
+                let matched = self.matches(&subject, right, &mut state, frame);
+                vec![state.with_status(matched.map(|matched| matched != (operator.bare() == Some("!="))).into())]
+            }
+            _ => {
+                let args: Vec<Word> = words.iter().map(|word| self.text(&word.parts, &mut state, frame)).collect();
+                let dir = state.dir.clone();
+                self.decide(&args, Place::new(dir.as_deref(), &frame.remote), state)
+            }
+        };
+        ends.iter_mut().filter(|_| negated).for_each(|end| end.status = end.status.negated());
+        ends
     }
 
     fn decide(&mut self, args: &[Word], place: Place<'_>, state: State) -> States {
-        let (negated, args) = match args {
-            [not, rest @ ..] if not == "!" && !rest.is_empty() => (true, rest),
-            _ => (false, args),
-        };
+        let (negated, args) = without_negation(args, |arg| arg == "!");
         let status = |truth: Option<bool>| Status::from(truth.map(|truth| truth != negated));
         if let [operator, file] = args
-            && let Some(path) = place.locate(file).filter(|path| !self.files.is_removed(path))
             && matches!(operator.as_str(), "-e" | "-f" | "-s" | "-d")
+            && let Some(path) = place.locate(file).filter(|path| !self.files.is_removed(path))
             && self.kind(&path).is_some_and(|kind| operator == "-e" || (operator == "-d") == (kind == FileKind::Dir))
         {
             let mut without = state.clone().with_status(status(Some(false)));
@@ -68,14 +107,26 @@ impl Walker<'_> {
     }
 }
 
+/// Whether `words` start with a `!` that has something to negate, and the words after it.
+fn without_negation<T>(words: &[T], is_not: impl Fn(&T) -> bool) -> (bool, &[T]) {
+    match words {
+        [first, rest @ ..] if is_not(first) && !rest.is_empty() => (true, rest),
+        _ => (false, words),
+    }
+}
+
+fn is_output(word: &Word) -> bool {
+    word.sources.iter().any(|source| matches!(source, Source::Output(_)))
+}
+
 /// The text, if a decision may rest on it.
 fn settled(word: &Word) -> Option<&str> {
-    word.known().filter(|text| !word.is_glob() && !text.contains(ARBITRARY_NUMBER))
+    let arbitrary = word.is_glob() || word.text.contains(ARBITRARY_NUMBER) || (word.text.is_empty() && is_output(word));
+    word.known().filter(|_| !arbitrary)
 }
 
 fn is_empty(word: &Word) -> Option<bool> {
-    let has_text = !word.text.trim_matches(HOLES).is_empty();
-    (has_text || !word.text.contains([UNKNOWN, UNSET])).then_some(!has_text)
+    (!word.is_hole() && !is_output(word)).then_some(word.text.is_empty())
 }
 
 fn compare(args: &[Word]) -> Option<bool> {
@@ -86,6 +137,10 @@ fn compare(args: &[Word]) -> Option<bool> {
         [left, operator, right] => (settled(left)?, operator.as_str(), settled(right)?),
         _ => return None,
     };
+    if left.is_empty() || right.is_empty() {
+        let other = if left.is_empty() { &args[2] } else { &args[0] };
+        is_empty(other)?;
+    }
     let order = || Some(left.trim().parse::<i64>().ok()?.cmp(&right.trim().parse().ok()?));
     Some(match operator {
         "=" | "==" => left == right,

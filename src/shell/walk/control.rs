@@ -1,5 +1,6 @@
 //! Lists, pipelines, subshells, conditionals and function calls.
 
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::budget::COMMAND;
@@ -27,8 +28,10 @@ impl Walker<'_> {
     /// Applies `step` to each state that is not skipping commands.
     pub(super) fn each(&mut self, states: States, mut step: impl FnMut(&mut Self, State) -> States) -> States {
         let mut ends = States::new();
+        // Each state is afterwards compared with each of the others.
+        let count = states.len();
         for state in states {
-            if state.jump.is_none() && self.budget.spend(state.weight() + 1) {
+            if state.jump.is_none() && self.budget.spend(state.weight() * count + 1) {
                 ends.extend(step(self, state));
             } else {
                 ends.push(state);
@@ -47,6 +50,10 @@ impl Walker<'_> {
             };
             inner.tested = frame.tested || pipeline.negated || index + 1 < chain.pipelines.len();
             inner.certain = frame.certain && pipeline.gate != Gate::OnFailure;
+            if pipeline.gate == Gate::OnFailure && entering.is_empty() && !is_test(&chain.pipelines[index - 1]) {
+                // A command that is expected to work may yet fail, so its fallback is reported too.
+                self.each(skipping.clone(), |walker, state| walker.pipeline(pipeline, state, &inner));
+            }
             states = self.each(entering, |walker, state| {
                 let mut ends = walker.pipeline(pipeline, state, &inner);
                 ends.iter_mut().for_each(|end| conclude(end, pipeline, &inner));
@@ -197,13 +204,13 @@ impl Walker<'_> {
         let inner = Frame { script, foreign: true, background: false, loops: 0, ..frame.clone() };
         let parameters = Rc::clone(&state.parameters);
         state.set_arguments(args);
-        state.scopes.push(Vec::new());
+        state.scopes.push(BTreeMap::new());
         let mut ends =
             self.enter(key, 0, state, (frame, &inner), |walker, state| walker.command(&function.body, state, &inner));
         for end in &mut ends {
             end.parameters = Rc::clone(&parameters);
             end.jump = end.jump.filter(|&jump| jump == Jump::Exit);
-            for (name, hidden) in end.scopes.pop().into_iter().flatten().rev() {
+            for (name, hidden) in end.scopes.pop().into_iter().flatten() {
                 end.variables.replace(&name, hidden);
             }
         }
@@ -263,5 +270,12 @@ fn conclude(state: &mut State, pipeline: &Pipeline, frame: &Frame) {
             Status::Failure => state.jump = Some(Jump::Exit),
             _ => state.status = Status::Success,
         }
+    }
+}
+
+fn is_test(pipeline: &Pipeline) -> bool {
+    match pipeline.commands.last().map(|command| &command.kind) {
+        Some(Kind::Simple { words, .. }) => matches!(words.first().and_then(tree::Word::bare), Some("[" | "test")),
+        other => matches!(other, Some(Kind::Test(_) | Kind::Arithmetic(_))),
     }
 }

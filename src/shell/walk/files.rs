@@ -14,7 +14,9 @@ use super::budget::{Budget, WORD};
 use super::options::Options;
 use super::output::Effort;
 use super::state::State;
+use super::variables::ARBITRARY_NUMBER;
 use crate::shell::paths::basename;
+use crate::shell::word::HOLES;
 use crate::shell::{Access, FileKind, Invocation, Output, Remote, Source, Word, resolve};
 
 /// No file system takes a longer path.
@@ -50,7 +52,16 @@ impl<'a> Place<'a> {
     pub(super) fn directory(self, word: &Word) -> Option<PathBuf> {
         let length = word.text.len() + self.dir.map_or(0, |dir| dir.as_os_str().len());
         let remote_home = self.remote && word.text.starts_with('~');
-        if length > MAX_PATH || remote_home { None } else { resolve(self.dir, word.known()?) }
+        if length > MAX_PATH || remote_home {
+            return None;
+        }
+        // `/tmp/job-$(uuidgen)` is some folder in `/tmp`, and which one does not matter.
+        let in_temp =
+            word.prefix().strip_prefix("/tmp/").is_some_and(|start| !start.is_empty() && !start.contains('/'));
+        if in_temp && !self.dir.is_some_and(|dir| dir.to_string_lossy().starts_with(word.prefix())) {
+            return resolve(None, &word.text.replace(HOLES, ARBITRARY_NUMBER));
+        }
+        resolve(self.dir, word.known()?)
     }
 }
 
@@ -195,7 +206,7 @@ impl Walker<'_> {
     }
 
     /// Notes the files that the invocation at `index` makes or removes. Returns whether it is
-    /// sure to succeed, which a later `cd` may depend on.
+    /// expected to succeed, which a later `cd` may depend on.
     pub(super) fn track_files(&mut self, index: usize) -> bool {
         let call = Rc::clone(&self.invocations[index]);
         let place = Place::of(&call);
@@ -213,6 +224,11 @@ impl Walker<'_> {
                 let options = parse("");
                 paths(&options.operands).into_iter().for_each(|path| self.files.remove(path, &self.budget));
                 return options.has("-f") && options.has("-r -R");
+            }
+            "git" if call.args().first().is_some_and(|verb| verb == "init") => {
+                let dirs = paths(&parse("-b --initial-branch --template").operands[1..]);
+                dirs.iter().for_each(|dir| self.files.make_dir(dir));
+                return true;
             }
             "touch" => paths(&parse("-d -r -t").operands).into_iter().for_each(|path| self.files.append(path, None)),
             "tee" => {

@@ -46,6 +46,7 @@ impl Walker<'_> {
         }
         let access = match redirect.operator {
             ">>" | "&>>" => Access::Append,
+            ">" | "&>" if state.options.noclobber => Access::Append,
             operator if operator.starts_with('<') => Access::Read,
             _ => Access::Truncate,
         };

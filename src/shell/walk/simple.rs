@@ -5,6 +5,7 @@ use std::rc::Rc;
 use super::budget::WORD;
 use super::builtins::DECLARATIONS;
 use super::files::Place;
+use super::options::is_in;
 use super::output::Effort;
 use super::state::{State, States, Status};
 use super::variables::{Variable, array_literal};
@@ -14,6 +15,9 @@ use crate::shell::syntax::name_length;
 use crate::shell::syntax::tree::{self, Assignment, Part};
 use crate::shell::word::HOLES;
 use crate::shell::{Input, Invocation, Output, Redirect, Word};
+
+/// Programs that have succeeded if it is known what they print.
+const ANSWER_OR_FAIL: &str = "basename dirname git mktemp pwd readlink realpath";
 
 impl Walker<'_> {
     pub(super) fn simple(
@@ -126,6 +130,9 @@ impl Walker<'_> {
         let name = invocation.words.first().map_or("", Word::as_str);
         let is_function = functions && state.definitions.functions.contains_key(name);
         let children = if is_function { Vec::new() } else { self.children(&mut invocation) };
+        if is_function {
+            invocation.program.clear();
+        }
         invocation.wraps = is_function || !children.is_empty();
         let index = self.emit(invocation);
         let invocation = Rc::clone(&self.invocations[index]);
@@ -139,8 +146,9 @@ impl Walker<'_> {
         if invocation.wraps {
             return self.run_children(children, state, &inner);
         }
-        let printed = frame.stdout == Output::Captured && self.output(index, Effort::FULL).is_some_and(is_answer);
-        state.status = if self.track_files(index) || printed { Status::Success } else { Status::Either };
+        let answers = frame.stdout == Output::Captured && is_in(&invocation.program, ANSWER_OR_FAIL);
+        let answered = answers && self.output(index, Effort::FULL).is_some_and(|output| output.known().is_some());
+        state.status = if self.track_files(index) || answered { Status::Success } else { Status::Either };
         self.builtin(&invocation, state)
     }
 
@@ -181,11 +189,6 @@ impl Walker<'_> {
         let mut paths = invocation.args().iter().chain(targets).filter_map(|word| place.locate(word));
         !state.missing.is_empty() && paths.any(|path| state.missing.iter().any(|missing| path.starts_with(missing)))
     }
-}
-
-/// Whether a program that prints `output` has certainly succeeded.
-fn is_answer(output: Word) -> bool {
-    output.known().is_some_and(|text| !text.is_empty())
 }
 
 /// The `NAME` of a word that starts `NAME=` or `NAME+=`, and whether it is the latter.

@@ -21,7 +21,7 @@ pub(super) struct State {
     pub dirs: Vec<Option<Rc<Path>>>,
     pub variables: Variables,
     /// For each function being run, the variables that its locals hide.
-    pub scopes: Vec<Vec<(String, Option<Rc<Variable>>)>>,
+    pub scopes: Vec<BTreeMap<String, Option<Rc<Variable>>>>,
     /// `$0`, then `$1` and on.
     pub parameters: Rc<Vec<Word>>,
     pub definitions: Rc<Definitions>,
@@ -61,11 +61,11 @@ impl PartialEq for Function {
 pub(super) struct ShellOptions {
     pub allexport: bool,
     pub errexit: bool,
+    pub noclobber: bool,
     pub nounset: bool,
     pub noglob: bool,
     pub pipefail: bool,
     pub dotglob: bool,
-    pub nullglob: bool,
 }
 
 impl ShellOptions {
@@ -78,7 +78,7 @@ impl ShellOptions {
             "f" | "noglob" => &mut self.noglob,
             "pipefail" => &mut self.pipefail,
             "dotglob" => &mut self.dotglob,
-            "nullglob" => &mut self.nullglob,
+            "C" | "noclobber" => &mut self.noclobber,
             _ => return,
         } = on;
     }
@@ -144,7 +144,7 @@ impl State {
     pub(super) fn weight(&self) -> usize {
         let definitions = &self.definitions;
         let defined = definitions.functions.len() + definitions.aliases.len() + definitions.traps.len();
-        let locals: usize = self.scopes.iter().map(Vec::len).sum();
+        let locals: usize = self.scopes.iter().map(BTreeMap::len).sum();
         let listed = self.dirs.len() + self.missing.len() + self.parameters.len();
         8 * (self.variables.len() + defined + locals + listed) + self.printed.len()
     }
@@ -170,6 +170,7 @@ impl State {
             ours.traps.extend(traps);
         }
         self.options.errexit &= other.options.errexit;
+        self.options.noclobber &= other.options.noclobber;
         self.options.nounset &= other.options.nounset;
         self.options.noglob &= other.options.noglob;
         self.options.dotglob |= other.options.dotglob;

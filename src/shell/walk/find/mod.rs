@@ -14,6 +14,7 @@ use super::budget::WORD;
 use super::children::Child;
 use super::files::Place;
 use super::options::is_in;
+use super::pattern::Pattern;
 use super::wrappers::each::{abridged, replaced};
 use crate::shell::paths::child;
 use crate::shell::word::UNKNOWN;
@@ -23,6 +24,8 @@ use expression::{Action, Candidate, Search};
 /// How many names one search may look at. Opening a folder counts as [`FOLDER_COST`] of them.
 const MAX_ENTRIES: usize = 6000;
 const FOLDER_COST: usize = 10;
+/// How many names, and how many roots, are reported for a search that finds nothing.
+const MAX_UNMATCHED: usize = 8;
 
 /// Whether this is a `find` that prints names beside whatever it runs.
 pub(super) fn also_prints(call: &Invocation) -> bool {
@@ -54,8 +57,12 @@ impl Walker<'_> {
         }
         let search = Search::parse(call.args(), &self.budget);
         let mut children = Vec::new();
-        for (action, mut paths) in search.actions.iter().zip(self.search(&search, call)) {
-            match action {
+        for (index, mut paths) in self.search(&search, call).into_iter().enumerate() {
+            if paths.is_empty() {
+                paths = self.unmatched(&search, index, call);
+            }
+            match &search.actions[index] {
+                _ if paths.is_empty() => {}
                 Action::Print(_) => {}
                 Action::Delete => {
                     paths.retain(|path| path != ".");
@@ -63,10 +70,6 @@ impl Walker<'_> {
                     children.extend((!paths.is_empty()).then(|| Child::words(&words)));
                 }
                 Action::Run { words, batched } => {
-                    // The command matters even when nothing matches now, if it names other things too.
-                    if paths.is_empty() {
-                        paths.push(Word::default());
-                    }
                     if *batched {
                         children.push(Child::words(&[&words[..words.len() - 1], &paths].concat()));
                     } else {
@@ -78,6 +81,25 @@ impl Walker<'_> {
             }
         }
         children
+    }
+
+    /// The names that `action` waits for, as globs that match nothing. As with any such glob, the
+    /// files may be there by the time the command runs.
+    fn unmatched(&mut self, search: &Search, action: usize, call: &Invocation) -> Vec<Word> {
+        let reached = search.visit(&Candidate { path: "", kind: None, size: None }).actions;
+        let names = reached.into_iter().filter_map(|(index, name)| name.filter(|_| index == action));
+        let mut globs = Vec::new();
+        for name in names.take(MAX_UNMATCHED) {
+            let pattern = Pattern::from_text(&name, &self.budget);
+            for root in search.roots.iter().take(MAX_UNMATCHED) {
+                let entries = Place::of(call).locate(root).and_then(|dir| self.entries(&dir));
+                if entries.is_some_and(|entries| !entries.iter().any(|(entry, _)| pattern.matches(entry))) {
+                    let text = child(root.as_str(), &name);
+                    globs.push(Word { pattern: (!pattern.is_literal()).then(|| text.clone()), ..root.with_text(text) });
+                }
+            }
+        }
+        globs
     }
 
     /// For each of the search's actions, the paths that may reach it.

@@ -7,6 +7,9 @@ use crate::shell::walk::options::is_in;
 use crate::shell::walk::wrappers::git::GitCall;
 use crate::shell::{GitQuery, Invocation, Word};
 
+/// A listing starts a process, so a loop may ask for only a few.
+const LISTING_COST: usize = 2000 * COMMAND;
+
 /// A subcommand that lists names.
 struct Listing {
     subcommand: &'static str,
@@ -52,7 +55,15 @@ impl Walker<'_> {
             | ["symbolic-ref", "--short", "HEAD"]
             | ["symbolic-ref", "--short", "-q", "HEAD"]
             | ["symbolic-ref", "-q" | "--quiet", "--short", "HEAD"] => GitQuery::Branch,
-            _ if is_listing(&args) && self.budget.spend(2000 * COMMAND) => GitQuery::Listing(&args),
+            ["remote"]
+            | ["stash", "list"]
+            | ["symbolic-ref", "refs/remotes/origin/HEAD"]
+            | ["symbolic-ref", "--short", "refs/remotes/origin/HEAD"]
+                if self.budget.spend(LISTING_COST) =>
+            {
+                GitQuery::Listing(&args)
+            }
+            _ if is_listing(&args) && self.budget.spend(LISTING_COST) => GitQuery::Listing(&args),
             _ => return None,
         };
         let mut answer = self.host.git(&dir, query)?;

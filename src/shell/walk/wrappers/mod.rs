@@ -12,6 +12,7 @@ use super::options::is_in;
 use crate::shell::word::HOLES;
 use crate::shell::{Invocation, Word};
 
+const PYTHON_RUNNERS: &str = "uv poetry pipenv pdm hatch pipx";
 const WITH_SUBCOMMANDS: &str = "git docker podman docker-compose kubectl helm terraform aws gcloud az gh npm";
 
 impl Walker<'_> {
@@ -40,6 +41,10 @@ impl Walker<'_> {
                 vec![Child::words(&[&call.words[..1], &call.words[2..]].concat())]
             }
             "sh" | "bash" | "dash" | "zsh" | "ksh" | "ash" | "mksh" | "fish" => one(self.shell(call)),
+            "python" | "python3" if matches!(call.args(), [flag, module, ..] if flag == "-m" && is_in(module.as_str(), PYTHON_RUNNERS)) =>
+            {
+                vec![Child::words(&call.args()[1..])]
+            }
             "eval" => one(shells::eval(call)),
             "source" | "." => one(self.source(call)),
             "su" | "runuser" => one(shells::switch_user(call)),

@@ -1,5 +1,6 @@
 //! Programs that take a command as their last arguments, as a table of each one's own flags.
 
+use super::remote::remote;
 use crate::shell::syntax::is_name;
 use crate::shell::walk::builtins::split_assignment;
 use crate::shell::walk::children::{Body, Child, with_arguments};
@@ -25,6 +26,8 @@ struct Prefix {
     shell: &'static str,
     /// How many operands of its own come before the command.
     operands: usize,
+    /// Whether the command runs on another host, which the last of those operands names.
+    remote: bool,
     form: Form,
 }
 
@@ -54,6 +57,7 @@ const PLAIN: Prefix = Prefix {
     joins: "",
     shell: "",
     operands: 0,
+    remote: false,
     form: Form::Plain,
 };
 
@@ -97,7 +101,8 @@ const PREFIXES: &[Prefix] = &[
     Prefix { programs: "nsenter", valued: "-t --target -S --setuid -G --setgid", ..PLAIN },
     Prefix { programs: "systemd-run", valued: "-u --unit -p --property -E --setenv --uid --gid --slice -M", ..PLAIN },
     Prefix { programs: "strace ltrace", valued: "-e -o -p -s -u -E -P -a -b -I -O -S -X", ..PLAIN },
-    Prefix { programs: "valgrind", ..PLAIN },
+    Prefix { programs: "valgrind arch", ..PLAIN },
+    Prefix { programs: "wsl", valued: "-d --distribution -u --user --cd", chdir: "--cd", ..PLAIN },
     Prefix { programs: "xvfb-run", valued: "-n --server-num -s --server-args -e --error-file -f --auth-file -p -w", ..PLAIN },
     Prefix { programs: "sshpass", valued: "-p -f -d -P", ..PLAIN },
     Prefix { programs: "proxychains proxychains4", valued: "-f", ..PLAIN },
@@ -156,6 +161,18 @@ const PREFIXES: &[Prefix] = &[
     Prefix { programs: "doppler op infisical dotenvx devbox", path: &["run"], form: Form::After("--"), ..PLAIN },
     Prefix { programs: "aws-vault chamber", path: &["exec"], form: Form::After("--"), ..PLAIN },
     Prefix { programs: "railway", path: &["run"], valued: "-s --service -e --environment", ..PLAIN },
+    // Other hosts.
+    Prefix {
+        programs: "gcloud", path: &["compute", "ssh"], valued: "--command --zone --project --ssh-key-file --container",
+        code: "--command", operands: 1, remote: true, form: Form::Joined, inert: "--dry-run", ..PLAIN
+    },
+    Prefix { programs: "vagrant", path: &["ssh"], valued: "-c --command", code: "-c --command", operands: 1, remote: true, ..PLAIN },
+    Prefix {
+        programs: "fly flyctl", path: &["ssh", "console"], valued: "-C --command -a --app -u --user -r --region --machine",
+        code: "-C --command", remote: true, ..PLAIN
+    },
+    Prefix { programs: "heroku", path: &["run"], valued: "-a --app -r --remote -s --size -e --env", remote: true, form: Form::Joined, ..PLAIN },
+    Prefix { programs: "lxc incus multipass", path: &["exec"], valued: "--cwd --env --user --project", operands: 1, remote: true, ..PLAIN },
 ];
 
 /// The command that `call` runs, if it is one of the prefixes.
@@ -165,8 +182,9 @@ pub(super) fn wrapped(call: &Invocation) -> Option<Child> {
 
 impl Prefix {
     fn child(&self, call: &Invocation) -> Option<Child> {
-        let options = self.options(call)?;
+        let (options, subject) = self.options(call)?;
         let mut child = Child { dir: options.value(self.chdir).cloned(), ..Child::default() };
+        child.remote = self.remote.then(|| remote(call, subject.unwrap_or_else(Word::unknown)));
         let mut command = &options.operands[..];
         match self.form {
             Form::Builtin => child.same_shell = true,
@@ -198,17 +216,16 @@ impl Prefix {
         Some(child)
     }
 
-    /// The prefix's flags, with the command as the operands. `None` if it runs no command.
-    fn options(&self, call: &Invocation) -> Option<Options> {
+    /// The prefix's flags, with the command as the operands, and its own last operand.
+    /// `None` if it runs no command.
+    fn options(&self, call: &Invocation) -> Option<(Options, Option<Word>)> {
         let parse = if self.form == Form::Each { Options::anywhere } else { Options::leading };
         let mut options = parse(call.args(), self.valued);
         for names in self.path {
             options.shift(self.valued).filter(|name| is_in(name.as_str(), names))?;
         }
-        for _ in 0..self.operands {
-            options.shift(self.valued);
-        }
-        (!options.has(self.inert) && !options.has("--help --version")).then_some(options)
+        let subject = (0..self.operands).filter_map(|_| options.shift(self.valued)).last();
+        (!options.has(self.inert) && !options.has("--help --version")).then_some((options, subject))
     }
 }
 

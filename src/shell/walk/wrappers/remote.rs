@@ -6,7 +6,7 @@ use crate::shell::walk::builtins::split_assignment;
 use crate::shell::walk::children::Child;
 use crate::shell::walk::files::Place;
 use crate::shell::walk::options::{Options, is_in};
-use crate::shell::{Invocation, Remote, Word};
+use crate::shell::{Input, Invocation, Remote, Word, resolve};
 
 const SSH: &str = "-B -b -c -D -E -e -F -I -i -J -L -l -m -O -o -P -p -Q -R -S -W -w";
 const DOCKER: &str = "-H --host -c --context --config -l --log-level --tlscacert --tlscert --tlskey -n --namespace";
@@ -22,7 +22,7 @@ const CONTAINER: &str = "-a --attach --add-host --cap-add --cap-drop --cgroupns 
 const KUBECTL: &str = "-n --namespace --context --cluster --kubeconfig -s --server --token --user --as --as-group \
     -c --container -f --filename --pod-running-timeout --request-timeout --image --restart --env -v";
 
-fn remote(call: &Invocation, name: Word) -> Remote {
+pub(super) fn remote(call: &Invocation, name: Word) -> Remote {
     Remote { via: call.program.clone(), name, fresh: false, mounts: Vec::new() }
 }
 
@@ -30,7 +30,7 @@ pub(super) fn ssh(call: &Invocation) -> Option<Child> {
     let mut options = Options::leading(call.args(), SSH);
     let host = options.shift(SSH).filter(|_| !options.has("-N -G -V -O -Q -W -s"))?;
     let child = match &options.operands[..] {
-        [] if call.stdin == crate::shell::Input::Inherited => return None,
+        [] if call.stdin == Input::Inherited => return None,
         [] => Child::words(&["sh".into()]),
         words => Child::code(Word::join(words, " ")),
     };
@@ -79,7 +79,7 @@ fn mount(spec: &Word) -> Option<(&str, &str)> {
 
 fn bind(here: &str, there: &str, place: Place<'_>) -> Option<(PathBuf, PathBuf)> {
     let local = place.locate(&here.into()).filter(|_| here.starts_with(['/', '.']))?;
-    Some((crate::shell::resolve(None, there)?, local))
+    Some((resolve(None, there)?, local))
 }
 
 /// `kubectl exec`, `run` and `debug`, and `oc rsh`.
