@@ -42,6 +42,7 @@ impl Walker<'_> {
 
     fn chain(&mut self, chain: &Chain, mut states: States, frame: &Frame) -> States {
         let mut inner = frame.clone();
+        let mut attempted = States::new();
         for (index, pipeline) in chain.pipelines.iter().enumerate() {
             let (entering, skipping) = match pipeline.gate {
                 Gate::Always => (states, States::new()),
@@ -50,10 +51,12 @@ impl Walker<'_> {
             };
             inner.tested = frame.tested || pipeline.negated || index + 1 < chain.pipelines.len();
             inner.certain = frame.certain && pipeline.gate != Gate::OnFailure;
-            if pipeline.gate == Gate::OnFailure && entering.is_empty() && !is_test(&chain.pipelines[index - 1]) {
+            if entering.is_empty() {
                 // A command that is expected to work may yet fail, so its fallback is reported too.
-                self.each(skipping.clone(), |walker, state| walker.pipeline(pipeline, state, &inner));
+                self.each(attempted.clone(), |walker, state| walker.pipeline(pipeline, state, &inner));
             }
+            let has_fallback = chain.pipelines.get(index + 1).is_some_and(|next| next.gate == Gate::OnFailure);
+            attempted = if has_fallback && !is_test(pipeline) { entering.clone() } else { States::new() };
             states = self.each(entering, |walker, state| {
                 let mut ends = walker.pipeline(pipeline, state, &inner);
                 ends.iter_mut().for_each(|end| conclude(end, pipeline, &inner));

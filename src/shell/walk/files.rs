@@ -225,10 +225,15 @@ impl Walker<'_> {
                 paths(&options.operands).into_iter().for_each(|path| self.files.remove(path, &self.budget));
                 return options.has("-f") && options.has("-r -R");
             }
-            "git" if call.args().first().is_some_and(|verb| verb == "init") => {
-                let dirs = paths(&parse("-b --initial-branch --template").operands[1..]);
-                dirs.iter().for_each(|dir| self.files.make_dir(dir));
-                return true;
+            "git" => {
+                let options = parse("-b --branch --initial-branch --template --depth -o --origin");
+                let dir = match &options.operands[..] {
+                    [verb, dir] if verb == "init" => dir,
+                    // A clone over the network may well fail.
+                    [verb, source, dir] if verb == "clone" && !source.text.contains(':') => dir,
+                    _ => return false,
+                };
+                return place.locate(dir).inspect(|dir| self.files.make_dir(dir)).is_some();
             }
             "touch" => paths(&parse("-d -r -t").operands).into_iter().for_each(|path| self.files.append(path, None)),
             "tee" => {
