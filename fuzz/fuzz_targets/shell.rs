@@ -9,6 +9,10 @@
 #[path = "../../src/shell/mod.rs"]
 mod shell;
 
+#[allow(dead_code, reason = "the rest of the crate uses more of it")]
+#[path = "../../src/paths.rs"]
+mod paths;
+
 use std::path::Path;
 
 use shell::{FileKind, GitQuery, Host};

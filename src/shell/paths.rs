@@ -1,20 +1,14 @@
 //! Paths as text, without a look at the disk.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
+
+use crate::paths::{from_text, normalize};
 
 /// The absolute path that `path` names from `dir`, without `.` and `..`. Links are not followed,
 /// which is also how `cd` reads a path. `None` if `path` is relative and `dir` is unknown.
 pub fn resolve(dir: Option<&Path>, path: &str) -> Option<PathBuf> {
     let base = if path.starts_with('/') { Path::new("/") } else { dir? };
-    let mut resolved = PathBuf::new();
-    for component in base.components().chain(crate::paths::from_text(path).components()) {
-        match component {
-            Component::CurDir => {}
-            Component::ParentDir => _ = resolved.pop(),
-            other => resolved.push(other),
-        }
-    }
-    Some(resolved)
+    Some(normalize(&base.join(from_text(path))))
 }
 
 /// What the program `basename` prints.

@@ -1,7 +1,13 @@
 //! A recursive-descent parser for bash, with `extglob` on.
 //!
 //! It never backtracks over a nested construct and counts both depth and words, so any input
-//! costs linear time and a bounded stack. The tests hold it against `bash -n`.
+//! costs linear time and a bounded stack. The tests hold it against `bash -n` and against `rable`.
+//!
+//! It is our own because of the worst cases on the hook path. On a typical command `rable` 0.2.2
+//! is as fast (4 µs), but it takes 11 ms for a 1 MB heredoc where this takes 0.6, 23 ms against
+//! 0.8 inside `$( )`, and 2.7 ms against 0.05 at a depth of 24. Its time is cubic in the depth, and
+//! it does not look inside unquoted heredocs, `${a:-$(b)}` or arithmetic. Bounding it and reading
+//! those would take a second lexer in front of it. `docs/shell.md` has the method.
 
 mod commands;
 mod compound;

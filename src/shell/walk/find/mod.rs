@@ -21,9 +21,11 @@ use crate::shell::word::UNKNOWN;
 use crate::shell::{FileKind, Invocation, Word};
 use expression::{Action, Candidate, Search};
 
-/// How many names one search may look at. Opening a folder counts as [`FOLDER_COST`] of them.
+/// How many names one search may look at.
 const MAX_ENTRIES: usize = 6000;
+/// How many names it counts as to open a folder, and to ask for a size.
 const FOLDER_COST: usize = 10;
+const SIZE_COST: usize = 4;
 /// How many names, and how many roots, are reported for a search that finds nothing.
 const MAX_UNMATCHED: usize = 8;
 
@@ -130,7 +132,7 @@ impl Walker<'_> {
         found: &mut [Vec<Word>],
     ) -> bool {
         let tests_size = has_any(call, "-empty -size");
-        let mut complete = true;
+        let (cost, mut complete) = (if tests_size { SIZE_COST } else { 1 }, true);
         let mut pending = VecDeque::from([root]);
         while let Some((name, path, kind, depth)) =
             pending.pop_front().filter(|_| self.budget.spend(8 * call.words.len()))
@@ -155,9 +157,10 @@ impl Walker<'_> {
                 continue;
             }
             let entries = entries.take().or_else(|| self.entries(&path)).unwrap_or_default();
-            complete &= entries.len() <= MAX_ENTRIES;
-            *entries_left = entries_left.saturating_sub(entries.len() + FOLDER_COST);
-            let inside = entries.into_iter().take(MAX_ENTRIES);
+            let affordable = *entries_left / cost;
+            complete &= entries.len() <= affordable;
+            *entries_left = entries_left.saturating_sub(cost * entries.len() + FOLDER_COST);
+            let inside = entries.into_iter().take(affordable);
             pending.extend(inside.map(|(entry, kind)| (child(&name, &entry), path.join(&entry), kind, depth + 1)));
         }
         complete
