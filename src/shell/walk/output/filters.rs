@@ -70,9 +70,10 @@ impl Walker<'_> {
 
     /// What `grep -l` may print: any of the files it is given, and anything under the folders.
     fn searched_files(&mut self, files: &[Word], options: &Options, place: Place<'_>) -> Option<Word> {
-        let mut name = |file: &Word| match place.locate(file).and_then(|path| self.kind(&path)) {
-            Some(FileKind::File) => file.text.clone(),
-            _ => child(file.as_str(), &UNKNOWN.to_string()),
+        let recursive = options.has("-r -R --recursive");
+        let mut name = |file: &Word| {
+            let is_file = !recursive || place.locate(file).and_then(|path| self.kind(&path)) == Some(FileKind::File);
+            if is_file { file.text.clone() } else { child(file.as_str(), &UNKNOWN.to_string()) }
         };
         let end = if options.has("-Z --null") { '\0' } else { '\n' };
         (!files.is_empty()).then(|| terminated(files.iter().map(&mut name), end).into())
