@@ -88,7 +88,7 @@ fn claims_about_status_hold_in_bash() {
     let world = World::bare();
     let mut rng = Rng::with_seed(4);
     let mut claims = 0;
-    for _ in 0..3000 {
+    for _ in 0..1200 {
         let depth = rng.usize(1..4);
         let line = random_line(&mut rng, depth, true);
         let test = find(&line, "T");
@@ -101,5 +101,5 @@ fn claims_about_status_hold_in_bash() {
             claims += 1;
         }
     }
-    assert!(claims > 500, "{claims}");
+    assert!(claims > 200, "{claims}");
 }

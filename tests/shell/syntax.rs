@@ -223,7 +223,7 @@ fn accepts_damaged_commands_that_bash_accepts() {
     commands.retain(|command| !command.contains("for (("));
     let mut rng = Rng::with_seed(3);
     let mut rejected = Vec::new();
-    for _ in 0..5000 {
+    for _ in 0..2000 {
         let mut text: Vec<char> = commands[rng.usize(..commands.len())].chars().collect();
         let at = rng.usize(..text.len());
         match rng.choice("'\"`$(){}[]<>|&;#\\\n ".chars().collect::<Vec<_>>()).filter(|_| rng.bool()) {

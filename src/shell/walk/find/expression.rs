@@ -202,7 +202,7 @@ impl Parser<'_> {
         let mut choices = Vec::new();
         while choices.is_empty() || self.eat("-o -or") {
             let mut terms = Vec::new();
-            while !self.rest.is_empty() && !self.at("-o -or") && !(depth > 0 && self.at(")")) {
+            while !self.rest.is_empty() && !self.at(if depth > 0 { "-o -or )" } else { "-o -or" }) {
                 if !self.eat("-a -and") {
                     terms.push(self.term(depth));
                 }
