@@ -57,7 +57,7 @@ fn find_gives_what_it_would_match() {
             ("find src -name lib -prune -o -type f -exec rm {} \\;", &[".: rm src/main.c"]),
             ("find . -name '*.h' -mtime +3 -exec rm -f {} +", &[".: rm -f ./src/lib/util.h"]),
             ("find . -name '*.o' -delete", &[".: rm -d -- ./*.o"]),
-("find . -type d -name '*.txt' -delete", &[]),
+            ("find . -type d -name '*.txt' -delete", &[]),
             ("find . -empty -delete", &[]),
             ("find gone \\( -name '*.o' -o -name core \\) -delete", &[".: rm -d -- gone/….o gone/…/core"]),
             ("find . -name '*.md' -print0 | xargs -0 rm", &[".: rm ./c d.md"]),

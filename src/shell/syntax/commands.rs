@@ -153,7 +153,7 @@ impl Parser<'_> {
             return Err(self.unexpected());
         }
         if let ([name], [], [], Some(b'(')) = (&words[..], &assignments[..], &redirects[..], self.peek()) {
-            let kind = self.nested(|parser| parser.function(name))?;
+            let kind = self.nested(|parser| parser.function(name, false))?;
             return Ok(Command { kind, redirects, span: self.span_from(start) });
         }
         Ok(Command { kind: Kind::Simple { assignments, words }, redirects, span })

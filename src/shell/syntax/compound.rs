@@ -56,7 +56,7 @@ impl Parser<'_> {
             "function" => {
                 let name = self.word()?;
                 self.skip_blanks();
-                self.function(&name)
+                self.function(&name, true)
             }
             _ => self.coprocess(),
         }
@@ -161,13 +161,13 @@ impl Parser<'_> {
         Ok(Kind::Test(words))
     }
 
-    /// Parses what follows a function's name: `()`, which `function` makes optional, and the body.
-    pub(super) fn function(&mut self, name: &Word) -> Result<Kind> {
+    /// Parses what follows a function's name: `()`, which is optional `after_keyword`, and the body.
+    pub(super) fn function(&mut self, name: &Word, after_keyword: bool) -> Result<Kind> {
         let start = self.at;
         if self.eat("(") {
             self.skip_blanks();
             if !self.eat(")") {
-                if !self.text[..name.span.start.min(start)].trim_end().ends_with("function") {
+                if !after_keyword {
                     return Err(self.unexpected());
                 }
                 self.at = start;
