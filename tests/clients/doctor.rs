@@ -108,6 +108,11 @@ fn install_plugin(world: &mut World) {
     set(world, CLAUDE, &["enabledPlugins", "hookwright@hookwright"], json!(true));
 }
 
+fn turn_every_rule_off(world: &mut World) {
+    let lines = hookwright::guard::rules::all().map(|rule| format!("{:?} = \"off\"\n", rule.id));
+    world.settings(&format!("[rules]\n{}", lines.collect::<String>()));
+}
+
 fn move_binary(world: &mut World) {
     fs::remove_file(world.root.join("bin/hookwright")).unwrap();
 }
@@ -293,6 +298,8 @@ fn our_own_settings_and_files() {
             (|w| w.settings("mode = \"observe\""), "off observe-mode"),
             (|w| w.settings("preset = "), "off broken-settings"),
             (|w| run(w, "pause 1h"), "off paused"),
+            (|w| w.settings("[rules]\n\"files.protected\" = \"off\""), ""),
+            (turn_every_rule_off, "off rules-off"),
             (|w| w.settings("presett = \"strict\""), "warning unknown-setting"),
             (|w| put(w, ".hookwright.toml", "mode = \"observe\""), "warning untrusted-settings"),
             (|w| put(w, ".hookwright.toml", "preset = \"strict\""), ""),
