@@ -160,6 +160,21 @@ for (const client of [claude, opencode, codex, gemini]) {
       });
     }
 
+    test("the binary may be in a folder whose name needs quoting", async (t) => {
+      const world = new World(t);
+      const folder = `${world.root}/it's $HOME é`;
+      world.output(["mkdir", folder]);
+      world.output(["mv", world.binary, folder]);
+      world.binary = `${folder}/hookwright`;
+      world.env.PATH += `:${folder}`;
+      world.install(client);
+      world.write("drafts/plan.txt", "the only copy\n");
+
+      const session = await world.run(client, [shell("rm -r drafts")]);
+
+      assert.match(session.after(0), /BLOCKED: /);
+    });
+
     test("a missing binary blocks nothing", async (t) => {
       const world = new World(t);
       world.install(client);

@@ -76,7 +76,11 @@ impl Setup for Gemini {
 }
 
 fn handler(target: &Target<'_>, subscription: &Subscription) -> Value {
-    let command = command::spell(target.program(), Gemini.name()) + FAIL_OPEN;
+    let mut command = command::spell(target.program(), Gemini.name()) + FAIL_OPEN;
+    if target.program().contains('$') {
+        // The client expands `$NAME` in its settings, quoted or not. An empty pair of quotes parts the two.
+        command = command.replace('$', "$''");
+    }
     let milliseconds = client_timeout(subscription.moment).as_secs() * 1000;
     json!({"name": command::PROGRAM, "type": "command", "command": command, "timeout": milliseconds})
 }
