@@ -31,7 +31,7 @@ test("an ordinary command is shown to the model exactly as it is without hookwri
   const session = await world.run(claude, [shell("echo hello")]);
 
   assert.equal(session.after(0), without.after(0));
-  assert.doesNotMatch(session.opening, /hook additional context|debug-hooks/);
+  assert.doesNotMatch(session.opening, /UserPromptSubmit hook|debug-hooks/);
 });
 
 test("no permission prompt is skipped, for a rewritten command either", async (t) => {
