@@ -1,16 +1,25 @@
 //! The hook fast path, or the command line.
+//!
+//! This is C's `main`. Rust's own first reads `/proc/self/maps` to guard the stack, which is a measurable part of a
+//! hook call, and the hook has its own handler for an overflow.
 
-use std::ffi::OsString;
-use std::process::ExitCode;
+#![no_main]
 
-fn main() -> ExitCode {
-    let args: Vec<OsString> = std::env::args_os().collect();
+use std::ffi::{CStr, OsStr, OsString, c_char, c_int};
+use std::os::unix::ffi::OsStrExt;
+
+#[unsafe(no_mangle)]
+extern "C" fn main(argc: c_int, argv: *const *const c_char) -> c_int {
+    // SAFETY: the C runtime passes `argc` pointers to NUL-terminated strings that outlive `main`.
+    let argument = |index| unsafe { CStr::from_ptr(*argv.add(index)) };
+    let args: Vec<OsString> =
+        (0..argc as usize).map(|index| OsStr::from_bytes(argument(index).to_bytes()).into()).collect();
     match args.as_slice() {
         // Building the argument parser would cost half as much again as a whole hook call, and its usage errors exit
         // with the status that blocks a tool.
         [_, command, rest @ ..] if command == "hook" && !hookwright::cli::wants_parser(rest) => {
             hookwright::hook::main(rest);
-            ExitCode::SUCCESS
+            0
         }
         _ => hookwright::cli::main(args),
     }

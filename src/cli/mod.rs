@@ -30,6 +30,9 @@ use clap::{Parser, Subcommand};
 
 pub use hook::wants_parser;
 
+/// The status of any Rust program that panics.
+const PANICKED: i32 = 101;
+
 /// The hook layer for coding agents: stops destructive commands by their consequences, makes losses undoable,
 /// remembers fixes, refuses "done" while tests are red, and records why.
 #[derive(Debug, Parser)]
@@ -104,12 +107,15 @@ struct TerraphimFlags {
     server_url: Option<String>,
 }
 
-/// Runs a subcommand. Status 1 is an error or a negative answer, and 2 is bad usage.
-pub fn main(args: Vec<OsString>) -> ExitCode {
+/// Runs a subcommand and ends the process. Status 1 is an error or a negative answer, and 2 is bad usage.
+pub fn main(args: Vec<OsString>) -> ! {
     output::end_quietly_on_broken_pipe();
-    run(Cli::parse_from(args)).unwrap_or_else(|error| {
-        output::error(&error);
-        ExitCode::FAILURE
+    let outcome = std::panic::catch_unwind(|| run(Cli::parse_from(args)).inspect_err(output::error));
+    std::process::exit(match outcome {
+        // `ExitCode` does not give its number back.
+        Ok(Ok(code)) => (0..=u8::MAX).find(|number| ExitCode::from(*number) == code).map_or(1, i32::from),
+        Ok(Err(_)) => 1,
+        Err(_) => PANICKED,
     })
 }
 

@@ -30,7 +30,8 @@ pub fn arm() {
         for signal in [libc::SIGALRM, libc::SIGSEGV, libc::SIGBUS, libc::SIGABRT, libc::SIGTERM, libc::SIGINT] {
             libc::sigaction(signal, &action, ptr::null_mut());
         }
-        // A file-size limit should fail the write, not end the process.
+        // A file-size limit, or a client that has stopped listening, should fail the write, not end the process.
+        libc::signal(libc::SIGPIPE, libc::SIG_IGN);
         libc::signal(libc::SIGXFSZ, libc::SIG_IGN);
     }
 }

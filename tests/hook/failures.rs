@@ -80,6 +80,16 @@ fn when_stdin_never_closes() {
 }
 
 #[test]
+fn when_the_client_has_stopped_listening() {
+    let world = World::new();
+    let mut hook = world.hook_command("claude").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    drop(hook.stdout.take());
+    hook.stdin.take().unwrap().write_all(before(&world, DESTRUCTIVE).as_bytes()).unwrap();
+    assert!(hook.wait().unwrap().success());
+    assert_eq!(world.trace()[0]["_meta"]["decision"], "deny");
+}
+
+#[test]
 fn when_git_hangs_its_process_group_is_ended_and_the_reply_says_so() {
     let mut world = World::new();
     world.install_script("git", "#!/bin/sh\nsleep 300 &\necho $! >> ~/children\nwait\n");
