@@ -146,7 +146,7 @@ pub fn export(existing: &str, lessons: &[Lesson], corrections: &[Correction], pl
             .iter()
             .filter(|fix| fix.project == place.project && fix.is_proven())
             .max_by_key(|fix| fix.worked);
-        let correction = lesson.correction.clone().filter(|_| lesson.project.is_some());
+        let correction = lesson.correction.clone().filter(|_| lesson.project.as_ref() == Some(&place.project));
         let Some(mistake) = lesson.standing().filter(|_| fix.is_some() || correction.is_some()) else { continue };
         document.lessons.retain(|shared| shared.mistake != *mistake);
         document.lessons.push(SharedLesson {

@@ -14,6 +14,7 @@ use crate::text;
 /// Bounds on the work that one line can ask for.
 const MOST_STEPS: usize = 64;
 const MOST_WORDS: usize = 128;
+const LONGEST_WORD: usize = 8 << 10;
 
 const LONGEST_STORED_WORD: usize = 400;
 
@@ -73,28 +74,36 @@ pub fn steps_in(outline: &Outline, line: &str, place: &Place) -> Vec<Step> {
         if simple.nesting >= Nesting::Function {
             continue;
         }
-        let typed = |token: &Token| line.get(token.span.clone()).unwrap_or(&token.text).to_owned();
+        let typed =
+            |token: &Token| text::head(line.get(token.span.clone()).unwrap_or(&token.text), LONGEST_WORD).to_owned();
         let (wrappers, words) = simple.words.split_at(wrapper_length(&simple.words));
         if words.is_empty() {
             continue;
         }
         let mut step = inherited.clone();
-        step.words =
-            words.iter().take(MOST_WORDS).map(|word| Word { text: word.text.clone(), typed: typed(word) }).collect();
+        step.words = words
+            .iter()
+            .take(MOST_WORDS)
+            .map(|word| Word { text: text::head(&word.text, LONGEST_WORD).to_owned(), typed: typed(word) })
+            .collect();
         let assignments = simple.assignments.iter().chain(wrappers.iter().filter(|word| is_assignment(&word.text)));
-        step.variables.extend(assignments.map(typed));
+        step.variables.extend(assignments.take(MOST_WORDS).map(typed));
         step.wiring = wiring(simple, &commands[index + 1..]);
 
         match (step.program(), step.args()) {
             ("cd" | "pushd", [.., to]) => inherited.dir = place.resolve(&inherited.dir, &to.text),
-            ("export", args) => inherited.variables.extend(args.iter().map(|word| word.typed.clone())),
-            ("source" | "." | "eval", _) => inherited.setup.push(step.text()),
-            (_, [verb, ..]) if matches!(&*verb.text, "activate" | "use") => inherited.setup.push(step.text()),
+            ("export", args) => inherited.variables.extend(args.iter().take(8).map(|word| short(&word.typed))),
+            ("source" | "." | "eval", _) => inherited.setup.push(short(&step.text())),
+            (_, [verb, ..]) if matches!(&*verb.text, "activate" | "use") => inherited.setup.push(short(&step.text())),
             _ => {}
         }
         steps.push(step);
     }
     steps
+}
+
+fn short(text: &str) -> String {
+    text::clip(text, LONGEST_STORED_WORD).into_owned()
 }
 
 /// How many of `words` are wrappers, with their variables and durations.
@@ -175,8 +184,7 @@ impl Step {
             ..=LONGEST_STORED_WORD => word.clone(),
             _ => Word::typed(&shell::quote(&text::clip(&word.text, LONGEST_STORED_WORD / 4))),
         };
-        let clipped =
-            |texts: &[String]| texts.iter().map(|text| text::clip(text, LONGEST_STORED_WORD).into_owned()).collect();
+        let clipped = |texts: &[String]| texts.iter().map(|text| short(text)).collect();
         let words = self.words.iter().map(cut).collect();
         Self {
             words,

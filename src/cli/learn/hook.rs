@@ -51,7 +51,9 @@ impl Args {
             HookType::PreToolUse => Stage::BeforeTool,
             HookType::UserPromptSubmit => Stage::Prompt,
         };
-        let event = legacy::read(payload.parse()?, stage)?;
+        let mut event = legacy::read(payload.parse()?, stage)?;
+        // Stderr is a new listener each time: it is always warned, and the model has still not been.
+        event.agent_id = Some(format!("stderr of {}", std::process::id()));
         let around = Surroundings::of(&event, started);
         let cx = around.context(&event);
         let report = memory::check_unheard(&cx)?;
