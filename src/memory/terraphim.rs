@@ -60,7 +60,8 @@ enum Learning {
 
 /// A file's learning, and the name that it is imported under.
 fn read(file: &Path, dirs: &Dirs) -> Result<(String, Learning)> {
-    let text = files::read_text(file)?.context("no such file")?.replace("\r\n", "\n");
+    let text = files::read_text(file)?.context("no such file")?;
+    let text = text.lines().map(str::trim_end).collect::<Vec<_>>().join("\n");
     let document = Document::parse(&text).context("no header")?;
     let source = format!("terraphim {}", document.field("id").context("no id")?);
     let at = document.field("captured_at").context("no time")?.parse::<jiff::Timestamp>()?.as_millisecond() as u64;
