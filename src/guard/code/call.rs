@@ -29,7 +29,7 @@ impl<'t> Reader<'t> {
     pub(super) fn symbol(&mut self, name: &str) -> Value<'t> {
         let script = || self.program.file.map(Text::new);
         match self.api(name) {
-            Some(Api::Environment) => Value::Environment,
+            Some(Api::Environment) => Value::Variables(vec![Source::Environment]),
             Some(Api::Stdin) => self.read_file(&Value::Unknown),
             Some(Api::ScriptFile) => Value::each(script()),
             Some(Api::ScriptDir) => Value::Text(script().map_or(Text::new("."), |file| file.parent())),
@@ -163,8 +163,10 @@ impl<'t> Reader<'t> {
             }
             Api::OpenHandle => self.open_handle(arguments),
             Api::Read => return Some(self.read_file(&path)),
-            Api::ReadDotenv if arguments.positional.is_empty() => return Some(self.read_file(&Value::text(".env"))),
-            Api::ReadDotenv => return Some(self.read_file(&path)),
+            Api::ReadDotenv => {
+                let file = if matches!(path, Value::Text(_)) { path } else { Value::text(".env") };
+                return Some(Value::Variables(self.read_file(&file).sources()));
+            }
             Api::PrintFile => {
                 let content = self.read_file(&path);
                 self.print(&content);
@@ -242,11 +244,11 @@ impl<'t> Reader<'t> {
                 let files = Value::list([root.transform(Text::entry)]);
                 Value::List([Value::List([root, Value::Unknown, files].into())].into())
             }
-            Api::Variable if arguments.positional.is_empty() => Value::Environment,
+            Api::Variable if arguments.positional.is_empty() => Value::Variables(vec![Source::Environment]),
             Api::Variable => first.known().map_or(Value::Unknown, |name| self.variable(name)),
             Api::Import => module(&first),
-            // A list of the environment has only its names.
-            Api::Same if matches!(first, Value::Environment) && self.speaks(Language::Python) => Value::Unknown,
+            // A list made from variables has only their names.
+            Api::Same if matches!(first, Value::Variables(_)) && self.speaks(Language::Python) => Value::Unknown,
             Api::Same => first,
             Api::Words => first
                 .known()

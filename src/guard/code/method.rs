@@ -62,7 +62,9 @@ impl<'t> Reader<'t> {
     pub(super) fn member(&mut self, owner: Value<'t>, name: &str) -> Value<'t> {
         match &owner {
             Value::Symbol(symbol) if symbol.len() < LONGEST_SYMBOL => self.symbol(&format!("{symbol}.{name}")),
-            Value::Environment => self.variable(name),
+            // Node's dotenv keeps them under this name.
+            Value::Variables(_) if name == "parsed" => owner,
+            Value::Variables(_) => self.variable(name),
             Value::Map(_) => owner.get(name).cloned().unwrap_or_default(),
             Value::Database(_) => owner,
             _ if owner.is_path() => match name {
@@ -75,7 +77,6 @@ impl<'t> Reader<'t> {
                 _ => Value::Unknown,
             },
             _ if MEASURES.contains(&name) => Value::Unknown,
-            _ if name == "parsed" => owner.blurred(),
             _ => self.field(&owner, name),
         }
     }
@@ -101,7 +102,7 @@ impl<'t> Reader<'t> {
         let key = self.arguments(subscript);
         match (&owner, key.at(0).known()) {
             (Value::Symbol(name), _) if self.api(&format!("{name}.[]")).is_some() => self.method(owner, "[]", key),
-            (Value::Environment, None) => Value::Unknown,
+            (Value::Variables(_), None) => Value::Unknown,
             (Value::List(items), Some(key)) => {
                 key.parse().ok().and_then(|index: usize| items.get(index).cloned()).unwrap_or_default()
             }
@@ -122,7 +123,7 @@ impl<'t> Reader<'t> {
                     _ => member,
                 };
             }
-            Value::Environment | Value::Map(_) | Value::Text(_) if matches!(name, "get" | "fetch") => {
+            Value::Variables(_) | Value::Map(_) | Value::Text(_) if matches!(name, "get" | "fetch") => {
                 return arguments.at(0).known().map_or(Value::Unknown, |key| self.member(owner, key));
             }
             Value::Database(file) => {

@@ -27,7 +27,8 @@ pub enum Value<'t> {
     /// A name that the program did not define, with the members reached from it: `shutil.rmtree`.
     Symbol(Rc<str>),
     Function(Function<'t>),
-    Environment,
+    /// Names and their values: the environment, or a parsed `.env`.
+    Variables(Vec<Source>),
     /// A connection, to this file if the database is one.
     Database(Option<Text>),
 }
@@ -198,7 +199,7 @@ impl<'t> Value<'t> {
             Value::List(items) if items.len() == 1 => items[0].clone(),
             Value::List(items) if !items.iter().any(Value::is_collection) => Value::each(self.items()),
             // A loop over a map gives the names.
-            Value::Environment => Value::Unknown,
+            Value::Variables(_) => Value::Unknown,
             Value::Map(entries) => Value::each(entries.iter().map(|(key, _)| Text::new(key))),
             _ => self.blurred(),
         }
@@ -214,7 +215,7 @@ impl<'t> Value<'t> {
             Value::Each(texts) => texts.iter().flat_map(|text| text.sources.clone()).collect(),
             Value::List(items) => items.iter().flat_map(Value::sources).collect(),
             Value::Map(entries) => entries.iter().flat_map(|(_, value)| value.sources()).collect(),
-            Value::Environment => vec![Source::Environment],
+            Value::Variables(sources) => sources.clone(),
             _ => Vec::new(),
         }
     }
