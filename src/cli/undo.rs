@@ -78,7 +78,7 @@ fn list(store: &Store, workspace: Option<&Workspace>, args: &Args) -> Result<Exi
     for manifest in &found {
         let summary = Summary::of(manifest);
         println!("{}", heading(&summary));
-        let project = (!is_from(manifest, workspace)).then(|| format!("in {}: ", summary.project)).unwrap_or_default();
+        let project = if is_from(manifest, workspace) { String::new() } else { format!("in {}: ", summary.project) };
         println!("{:width$}  {}", "", printable(&(project + &contents(&summary))), width = summary.id.len());
     }
     match (found.len(), total) {

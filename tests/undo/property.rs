@@ -67,7 +67,7 @@ const COMMANDS: &[&str] = &[
     "git checkout HEAD -- work",
     "git checkout HEAD~1 -- work",
     "git checkout -f topic",
-    "git switch --discard-changes topic",
+    "rm work/untracked; git switch --discard-changes topic",
     "git restore work",
     "git restore --staged work/both",
     "git restore --staged --worktree .",

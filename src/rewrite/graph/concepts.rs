@@ -14,7 +14,7 @@ pub fn from_markdown(path: &Path, text: &str) -> Vec<Rule> {
     let mut in_fence = false;
     let mut heading = None;
     let mut terms = Vec::new();
-    for line in text.lines().map(str::trim) {
+    for line in text.split(['\n', '\r']).map(str::trim) {
         if line.starts_with("```") || line.starts_with("~~~") {
             in_fence = !in_fence;
         } else if in_fence {
@@ -72,7 +72,7 @@ mod tests {
     #[test]
     fn synonym_lines_add_up_wherever_they_are() {
         let text =
-            "---\r\nsynonyms:: make  check,\r\n---\r\n```\r\n# not it\r\n```\r\n# just verify\r\n- Synonyms:: ci\r\n";
+            "---\r\nsynonyms:: make  check,\r\n---\r\n```\r\n# not it\r\n```\r\n# just verify\r- Synonyms:: ci\r\n";
         let rules = from_markdown(Path::new("kg/just-verify.md"), text);
         let expected = ["make check", "ci", "just-verify"].map(|term| (term, "just verify", Scope::Both));
         assert_eq!(pairs(&rules), expected);

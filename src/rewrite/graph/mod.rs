@@ -106,9 +106,12 @@ impl Graph {
         let configured = configured.map_err(|error| self.problems.push(Problem::Unreadable(error))).ok().flatten();
         let mut roles = Roles::default();
         for file in configured.into_iter().chain(roles::project_files(places)) {
-            let added = read_existing(&file).and_then(|text| match places.is_projects(&file) && !is_trusted(&text) {
-                true => Ok(self.problems.push(Problem::Untrusted(places.workspace.display(&file)))),
-                false => roles.add(&file, &text),
+            let added = read_existing(&file).and_then(|text| {
+                if places.is_projects(&file) && !is_trusted(&text) {
+                    self.problems.push(Problem::Untrusted(places.workspace.display(&file)));
+                    return Ok(());
+                }
+                roles.add(&file, &text)
             });
             self.problems.extend(added.err().map(Problem::Unreadable));
             self.consulted.push(file);
