@@ -183,3 +183,10 @@ fn undoing_a_forced_switch_leaves_the_branches_where_they_are() {
     world.run(["undo"]).ok();
     assert_eq!(world.sh("git log -1 --format='%D %s'; cat README.md"), "HEAD -> main later\nmine\n");
 }
+
+#[test]
+fn undoing_a_mixed_reset_brings_back_no_file_that_was_deleted() {
+    let world = lenient();
+    world.sh("echo 1 > new; git add .; git commit -qm new; rm new; echo 1 > README.md; git add README.md; echo 2 > README.md");
+    round_trip(&world, "git reset HEAD~1");
+}

@@ -108,6 +108,10 @@ pub fn unstage(judge: &mut Judge<'_>, site: &Site, paths: &[Word], target: Optio
     if as_path.is_none() && target.is_some_and(|commit| !matches!(commit.known(), Some("HEAD" | "@"))) {
         let name = checked_out(judge, site);
         judge.also_change(Loss::Ref { work_tree: work_tree.clone(), name });
+        // A deleted file that the other commit lacks would look unedited afterwards, and undo would check it out.
+        let listed = checkout.status().into_iter().flat_map(|status| &status.entries);
+        let deleted = listed.map(|entry| work_tree.join(&entry.path)).filter(|path| path.symlink_metadata().is_err());
+        deleted.for_each(|path| judge.also_change(Loss::Path(path)));
     }
     let spec = as_path.unwrap_or_else(|| Pathspec::new(site, paths));
     let entries = checkout.status().into_iter().flat_map(|status| &status.entries).filter(|entry| entry.is_tracked());
