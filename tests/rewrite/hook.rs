@@ -31,7 +31,7 @@ fn each_table_applies_in_its_own_place() {
     world.settings(SETTINGS);
     let reply = world.bash("git commit -m \"$(cat <<'EOF'\nPin npm\n\nWritten with Claude Code\nEOF\n)\"").reply;
     assert_eq!(reply.rewritten(), Some("git commit -m \"$(cat <<'EOF'\nPin npm\n\nWritten with an agent\nEOF\n)\""));
-    for command in ["cat .npmrc", "echo 'npm install' Claude Code", "grep -n npm README.md"] {
+    for command in ["ls .npmrc", "echo 'npm install' Claude Code", "grep -n npm README.md"] {
         assert!(world.bash(command).reply.is_silent(), "{command}");
     }
 }

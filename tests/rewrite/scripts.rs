@@ -37,7 +37,7 @@ fn before(world: &World, command: &str) -> Reply {
 #[test]
 fn ordinary_commands_pass_in_silence_with_a_graph_or_without() {
     let world = linked();
-    let commands = ["ls -la", "cat .npmrc", "set -o pipefail; grep npm x", "echo 'unclosed", "--version", ""];
+    let commands = ["ls -la", "ls .npmrc", "set -o pipefail; grep npm x", "echo 'unclosed", "--version", ""];
     for _ in 0..2 {
         commands.iter().for_each(|command| assert!(before(&world, command).is_silent(), "{command}"));
         world.sh("rm -rf ~/.config/terraphim/docs");
