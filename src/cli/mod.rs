@@ -26,7 +26,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 pub use hook::wants_parser;
 
@@ -110,13 +110,34 @@ struct TerraphimFlags {
 /// Runs a subcommand and ends the process. Status 1 is an error or a negative answer, and 2 is bad usage.
 pub fn main(args: Vec<OsString>) -> ! {
     output::end_quietly_on_broken_pipe();
-    let outcome = std::panic::catch_unwind(|| run(Cli::parse_from(args)).inspect_err(output::error));
+    let outcome = std::panic::catch_unwind(|| run(parse(&args)).inspect_err(output::error));
     std::process::exit(match outcome {
         // `ExitCode` does not give its number back.
         Ok(Ok(code)) => (0..=u8::MAX).find(|number| ExitCode::from(*number) == code).map_or(1, i32::from),
         Ok(Err(_)) => 1,
         Err(_) => PANICKED,
     })
+}
+
+/// Ends the process on bad usage. Clients read that status, 2, as a refusal, so the subcommands that they call exit 0
+/// instead, and leave the mistake for `doctor`.
+fn parse(args: &[OsString]) -> Cli {
+    Cli::try_parse_from(args).unwrap_or_else(|error| {
+        if !error.use_stderr() || !is_hook(args) {
+            error.exit();
+        }
+        eprint!("{error}");
+        crate::faults::note("hook", error.to_string().lines().next().unwrap_or_default());
+        std::process::exit(0)
+    })
+}
+
+fn is_hook(args: &[OsString]) -> bool {
+    let matches = Cli::command().ignore_errors(true).try_get_matches_from(args).unwrap_or_default();
+    match matches.subcommand() {
+        Some(("learn", inner)) => inner.subcommand_name() == Some("hook"),
+        other => other.is_some_and(|(name, _)| name == "hook"),
+    }
 }
 
 fn run(cli: Cli) -> Result<ExitCode> {
