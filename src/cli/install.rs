@@ -7,8 +7,7 @@ use clap::builder::PossibleValuesParser;
 
 use super::output::{self, Tone, paint};
 use crate::clients::SETUPS;
-use crate::config::Mode;
-use crate::engine::Surroundings;
+use crate::engine::{self, Surroundings, Suspension};
 use crate::install::{Change, MARKER, Plan, Scope, Setup, Site, Target};
 use crate::{doctor, secrets, text};
 
@@ -150,9 +149,14 @@ fn print_difference(change: &Change) {
 
 fn print_next_steps(around: &Surroundings, hindered: bool) {
     let when = if hindered { "Once that is mended, on" } else { "On" };
-    let summary = match around.config.settings.mode {
-        Mode::Observe => "Your settings say mode = \"observe\": verdicts are recorded, and nothing is stopped.".into(),
-        Mode::Enforce => format!("{when} in new sessions: the guard, undo, the memory of fixes, and the trace."),
+    let summary = match engine::suspended(&around.context(&around.before_command(String::new()))) {
+        Some(Suspension::Observing) => {
+            "Your settings say mode = \"observe\": verdicts are recorded, and nothing is stopped.".into()
+        }
+        Some(Suspension::Paused) => {
+            "A pause is on: nothing is stopped until it ends, or `hookwright pause --end`.".into()
+        }
+        None => format!("{when} in new sessions: the guard, undo, the memory of fixes, and the trace."),
     };
     println!("\n{summary}");
     println!("Next: `hookwright doctor` checks that it works.");
