@@ -1,10 +1,11 @@
 //! Finding our registrations, and the flaws that they can have in any client.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::{Inspection, Problem};
+use super::{Inspection, Problem, self_test};
 use crate::engine::Moment;
 use crate::files;
 use crate::install::hooks_file::{Entry, Format, NARROWING_KEYS, Subscription, entries};
@@ -93,8 +94,13 @@ pub fn find(
         !on(wanted).is_empty() && on(wanted).iter().all(|entry| is_narrowed(entry, wanted))
     });
 
-    let commands = |wanted| on(wanted).iter().map(|entry| &entry.handler["command"]).collect::<Vec<_>>();
-    if format.events.iter().any(|wanted| commands(wanted).len() > 1) {
+    // The self-test starts only the program for tools, and other events may name another, as they do beside scripts.
+    let programs: BTreeSet<_> = ours.iter().filter_map(|entry| (format.program)(entry.handler, site)).collect();
+    for other in programs.into_iter().filter(|program| *program != found.program) {
+        found.problems.extend(self_test::locate(setup, &Registration::new(scope, file, other), site).err());
+    }
+
+    if format.events.iter().any(|wanted| on(wanted).len() > 1) {
         found.problems.push(Problem::warning("registered-twice", format!("{shown} names hookwright twice"), &fix));
     }
     Some(found)

@@ -83,7 +83,12 @@ fn items(list: &Value) -> impl Iterator<Item = (usize, &Value)> {
 impl Format {
     /// The meaning of the file at `path`; an empty object if there is none.
     pub fn read(&self, path: &Path) -> Result<Value> {
-        Ok(Document::parse(&Plan::read(path)?.unwrap_or_default(), self.syntax)?.value())
+        self.parse(&Plan::read(path)?.unwrap_or_default())
+    }
+
+    /// The meaning of `text`, if the client could read it.
+    pub fn parse(&self, text: &str) -> Result<Value> {
+        Ok(Document::parse(text, self.syntax)?.value())
     }
 
     /// Whether `handler` runs hookwright.
@@ -142,11 +147,13 @@ impl Format {
 
         let context = || format!("{} was left as it is", site.show(path));
         let document = Document::parse(&before, self.syntax).with_context(context)?;
-        let had = Document::parse(original.as_deref().unwrap_or_default(), self.syntax).map(|old| old.value());
+        let had = self.parse(original.as_deref().unwrap_or_default());
         self.remove_ours(&document, &had.unwrap_or_default(), site);
         let after = document.text();
         if after != before {
-            let only_ours = original.is_none() && after.split_whitespace().collect::<String>() == "{}";
+            // Behind a link is a file that the user keeps, often among dotfiles, and the link would be left dangling.
+            let only_ours =
+                original.is_none() && !path.is_symlink() && after.split_whitespace().collect::<String>() == "{}";
             plan.remove(path, Some(before), Some(after).filter(|_| !only_ours));
         }
         Ok(())

@@ -5,6 +5,7 @@
 //! stops a client's install before any of its files change.
 
 pub mod command;
+pub mod controls;
 pub mod hooks_file;
 pub mod json;
 mod plan;
@@ -15,6 +16,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use serde::Serialize;
 
+use controls::Controls;
 pub use plan::{Change, MARKER, Plan, installed_at};
 
 use crate::dirs::{self, Dirs};
@@ -70,6 +72,9 @@ pub trait Setup {
 
     /// Reads the client's files as the client would, for `doctor`.
     fn inspect(&self, site: &Site<'_>) -> Inspection;
+
+    /// What could be changed to make the client skip us, for the guard.
+    fn controls(&self) -> &'static Controls;
 
     /// How `doctor` asks the hook about a shell command in this client's words.
     fn probe(&self, command: &str, cwd: &Path) -> Probe;

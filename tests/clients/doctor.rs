@@ -153,6 +153,9 @@ fn claude_code() {
             (|w| run(w, "uninstall"), "off not-registered"),
             (|w| put(w, "~/.zshrc", "\nalias claude='claude --bare'\n"), "off hookless-start"),
             (|w| put(w, "~/.zshrc", "alias quick='claude --bare'\n# alias claude='claude --bare'\n"), ""),
+            (|w| set(w, CLAUDE, &["env", "CLAUDE_CODE_SIMPLE"], json!("1")), "off hookless-start"),
+            (|w| set(w, CLAUDE, &["env", "CLAUDE_CODE_SIMPLE"], json!("0")), ""),
+            (|w| set(w, CLAUDE, &["env", "HOOKWRIGHT_SELF_TEST"], json!("1")), "off self-test-left-on"),
             (|w| run(w, "install --scope project"), "warning registered-twice"),
             (|w| run(w, "install --scope local"), ""),
             (install_plugin, "warning registered-twice"),
@@ -174,6 +177,29 @@ fn a_program_that_is_gone_or_does_not_answer() {
             (|w| swap_binary(w, "#!/bin/sh\nexit 2\n"), "off self-test-failed"),
         ],
     );
+}
+
+#[test]
+fn a_binary_that_has_moved_is_named_even_though_the_scripts_find_it() {
+    let world = healthy("claude");
+    run(&world, "install --scripts");
+    fs::create_dir_all(world.path("~/.cargo/bin")).unwrap();
+    fs::rename(world.root.join("bin/hookwright"), world.path("~/.cargo/bin/hookwright")).unwrap();
+    assert_eq!(findings(&world), ["off missing-binary"]);
+    run(&world, "install --scripts");
+    assert!(findings(&world).is_empty());
+}
+
+#[test]
+fn a_mistake_in_a_hooks_arguments_blocks_no_tool_and_is_named() {
+    for args in ["hook --hook-type pre-tool", "hook --hook-type pre-tool-use --new", "learn hook --format new"] {
+        let world = healthy("claude");
+        let mistaken = world.run(args.split(' '));
+        assert_eq!((mistaken.code, mistaken.stdout.as_str()), (Some(0), ""), "{args}");
+        assert_contains(&mistaken.stderr, &["error: "]);
+        assert_eq!(findings(&world), ["warning internal-errors"], "{args}");
+    }
+    assert_eq!(machine().run(["learn", "query", "hook", "--new"]).code, Some(2));
 }
 
 #[test]

@@ -91,6 +91,14 @@ fn it_does_not_claim_to_be_on_where_the_client_would_skip_it() {
 }
 
 #[test]
+fn it_does_not_claim_to_be_on_during_a_pause() {
+    let world = machine();
+    world.run(["pause", "1h"]).ok();
+    let said = world.run(["install"]).ok();
+    assert!(said.contains("A pause is on") && !said.contains("On in new sessions"), "{said}");
+}
+
+#[test]
 fn clients_are_found_by_their_folder_or_their_program() {
     let mut world = machine();
     world.write("~/.gemini/installation_id", "");
@@ -256,6 +264,17 @@ fn a_link_stays_a_link_with_its_mode_and_a_backup() {
 }
 
 #[test]
+fn a_file_since_moved_among_dotfiles_is_emptied_and_not_deleted() {
+    let world = machine();
+    world.run(["install", "claude"]).ok();
+    fs::rename(world.path(CLAUDE), world.path("~/claude.json")).unwrap();
+    symlink("../claude.json", world.path(CLAUDE)).unwrap();
+    world.run(["uninstall", "claude"]).ok();
+    assert!(world.path(CLAUDE).is_symlink());
+    assert_eq!(read_json(&world, CLAUDE), json!({}));
+}
+
+#[test]
 fn a_read_only_file_is_left_alone() {
     let world = machine();
     fs::set_permissions(world.write(CLAUDE, "{}"), fs::Permissions::from_mode(0o444)).unwrap();
@@ -379,6 +398,30 @@ fn codex_approvals_of_ours_go_and_the_users_follow_their_hooks() {
     world.run(["uninstall"]).ok();
     assert_eq!(read_json(&world, CODEX), json!({"hooks": {"Stop": [theirs]}}));
     assert_eq!(world.read("~/.codex/config.toml"), format!("{head}{}{tail}", approval("stop:0:0", "theirs")));
+}
+
+#[test]
+fn mending_a_codex_registration_keeps_the_users_hooks_approved() {
+    let world = machine();
+    world.run(["install", "codex"]).ok();
+    edit_json(&world, CODEX, |hooks| {
+        let groups = hooks["hooks"]["PreToolUse"].as_array_mut().unwrap();
+        groups[0]["matcher"] = "Bash".into();
+        groups.push(json!({"hooks": [{"type": "command", "command": "audit"}]}));
+    });
+    let approvals = |list: &[(&str, &str)]| -> String {
+        let file = world.path(CODEX);
+        let table = |(key, hash): &(&str, &str)| {
+            format!("[hooks.state.\"{}:{key}\"]\ntrusted_hash = \"{hash}\"\n", file.display())
+        };
+        list.iter().map(table).collect()
+    };
+    let before = [("stop:0:0", "kept"), ("pre_tool_use:0:0", "narrowed"), ("pre_tool_use:1:0", "theirs")];
+    world.write("~/.codex/config.toml", approvals(&before));
+
+    world.run(["install", "codex"]).ok();
+    assert_eq!(read_json(&world, CODEX)["hooks"]["PreToolUse"][0]["hooks"][0]["command"], "audit");
+    assert_eq!(world.read("~/.codex/config.toml"), approvals(&[("stop:0:0", "kept"), ("pre_tool_use:0:0", "theirs")]));
 }
 
 #[test]

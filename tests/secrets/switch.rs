@@ -38,6 +38,7 @@ fn our_entries_cannot_be_removed_narrowed_or_broken() {
         }
     }
     assert_denied(&rewrite(&world, CLAUDE, |settings| settings["permissions"] = "all".into()), "self.hooks");
+    assert_denied(&rewrite(&world, "~/.codex/hooks.json", |settings| settings["model"] = "o3".into()), "self.hooks");
     assert_denied(&edit(&world, PLUGIN, "const BINARY", "const OFF"), "self.hooks");
     assert_denied(&patch(&world, "*** Delete File: ../.codex/hooks.json"), "self.hooks");
 }

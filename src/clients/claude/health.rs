@@ -4,11 +4,36 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::setup::{Claude, FORMAT};
+use super::setup::{AFTER_SCRIPT, BEFORE_SCRIPT, Claude, FORMAT};
 use crate::doctor::registration::{self, Registration};
 use crate::doctor::{Inspection, Problem, usage};
+use crate::engine::SELF_TEST_VARIABLE;
+use crate::install::controls::{Controls, Role, Standing};
 use crate::install::hooks_file::{entries, groups};
 use crate::install::{Scope, Setup, Site, command};
+
+pub static CONTROLS: Controls = Controls {
+    project_dir: ".claude",
+    files: &[
+        ("settings.json", Role::Settings(standing)),
+        ("settings.local.json", Role::Settings(standing)),
+        (BEFORE_SCRIPT, Role::Ours),
+        (AFTER_SCRIPT, Role::Ours),
+    ],
+    arguments: &["--bare", "disableAllHooks true", "\"disableAllHooks\":true", "\"disableAllHooks\": true"],
+    assignments: &[
+        r"(disableAllHooks|allowManagedHooksOnly)~[:=,]~true",
+        r"disableAllHooks~:~false[/|#].*true",
+        r"hookwright@[^\s]*~[:=]~false",
+    ],
+};
+
+/// Has the effect of `--bare`.
+const BARE_VARIABLE: &str = "CLAUDE_CODE_SIMPLE";
+
+/// Variables that the `env` setting could give the hook, to stop it running or to point it at other settings.
+const VARIABLES: &[&str] =
+    &[BARE_VARIABLE, "HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", SELF_TEST_VARIABLE];
 
 const MANAGED_SETTINGS: &str = if cfg!(target_os = "macos") {
     "/Library/Application Support/ClaudeCode/managed-settings.json"
@@ -66,15 +91,30 @@ pub fn inspect(site: &Site<'_>) -> Inspection {
 
     found.registrations.extend(plugin(&layers, site));
     found.problems.extend(switched_off(&layers, site));
+    found.problems.extend(switched_off_by_env(&layers, site));
     found.problems.extend(failures_unheard(&layers, site));
-    found.problems.extend(usage::hookless_start(site, "claude", "--bare", "CLAUDE_CODE_SIMPLE"));
+    found.problems.extend(usage::hookless_start(site, "claude", "--bare", BARE_VARIABLE));
     found.last_used = usage::last_write(&Claude.user_dir(site).join("projects"), 2);
     found
 }
 
-/// Whether `settings` has a flaw that makes Claude Code skip our hooks in it.
-pub fn rejects(settings: &Value, site: &Site<'_>) -> bool {
-    !mistyped_settings(settings, "").is_empty() || !invalid_siblings(settings, "", site).is_empty()
+fn standing(text: &str, site: &Site<'_>) -> Option<Standing> {
+    let settings = FORMAT.parse(text).ok()?;
+    let flags = [("/disableAllHooks", true), ("/allowManagedHooksOnly", true)];
+    let mut standing = Standing::of(&settings, &FORMAT, site, &flags);
+    let variables = VARIABLES.iter().filter(|name| !settings["env"][name].is_null());
+    standing.switches.extend(variables.map(|name| format!("env.{name}")));
+    let plugins = settings["enabledPlugins"].as_object().into_iter().flatten();
+    for (name, enabled) in plugins.filter(|(name, _)| name.starts_with(command::PROGRAM)) {
+        match enabled.as_bool() {
+            Some(true) => standing.supports.push(name.as_str().into()),
+            Some(false) => standing.switches.push("enabledPlugins".to_owned()),
+            None => {}
+        }
+    }
+    standing.rejected =
+        !mistyped_settings(&settings, "").is_empty() || !invalid_siblings(&settings, "", site).is_empty();
+    Some(standing)
 }
 
 fn mistyped_settings(settings: &Value, file: &str) -> Vec<Problem> {
@@ -142,6 +182,18 @@ fn switched_off(layers: &[(PathBuf, Value)], site: &Site<'_>) -> Vec<Problem> {
     };
     let managed = &layers[layers.partition_point(|(file, _)| file != Path::new(MANAGED_SETTINGS))..];
     [problem("disableAllHooks", layers), problem("allowManagedHooksOnly", managed)].into_iter().flatten().collect()
+}
+
+/// The `env` setting reaches the client and its hooks, but not the shell in which `doctor` runs.
+fn switched_off_by_env(layers: &[(PathBuf, Value)], site: &Site<'_>) -> Vec<Problem> {
+    let problem = |id, variable: &str, effect: &str, is_on: fn(&Value) -> bool| {
+        let (file, settings) = layers.iter().rfind(|(_, settings)| !settings["env"][variable].is_null())?;
+        let message = format!("`env.{variable}` is set in {}, so {effect}", site.show(file));
+        is_on(&settings["env"][variable]).then(|| Problem::off(id, message, "remove it from that file"))
+    };
+    let bare = problem("hookless-start", BARE_VARIABLE, "no hook runs", |value| value == "1" || value == "true");
+    let forgetful = problem("self-test-left-on", SELF_TEST_VARIABLE, "only the guard runs", |_| true);
+    bare.into_iter().chain(forgetful).collect()
 }
 
 /// terraphim-agent's guide wires its script to `PostToolUse`, which a failed command never fires.

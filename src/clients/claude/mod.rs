@@ -5,6 +5,5 @@ mod setup;
 pub mod transcript;
 mod wire;
 
-pub use health::rejects;
-pub use setup::{Claude, FORMAT};
+pub use setup::Claude;
 pub use wire::WIRE;

@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 
 use crate::doctor::{Inspection, Probe};
 use crate::engine::{Moment, client_timeout};
+use crate::install::controls::Controls;
 use crate::install::hooks_file::{Format, Subscription};
 use crate::install::json::Syntax;
 use crate::install::{MARKER, Plan, Scope, Setup, Site, Target, command};
@@ -18,8 +19,8 @@ const SKILL: &str = include_str!("../../../integrations/claude-plugin/skills/deb
 const SCRIPT: &str = include_str!("script.sh");
 
 /// The names that terraphim-agent's users know.
-const BEFORE_SCRIPT: &str = "hooks/pre_tool_use.sh";
-const AFTER_SCRIPT: &str = "hooks/post_tool_use.sh";
+pub const BEFORE_SCRIPT: &str = "hooks/pre_tool_use.sh";
+pub const AFTER_SCRIPT: &str = "hooks/post_tool_use.sh";
 
 /// No event has a matcher, so `Monitor`, which also runs shell commands, arrives once and under its own name.
 pub const FORMAT: Format = Format {
@@ -96,6 +97,10 @@ impl Setup for Claude {
 
     fn inspect(&self, site: &Site<'_>) -> Inspection {
         super::health::inspect(site)
+    }
+
+    fn controls(&self) -> &'static Controls {
+        &super::health::CONTROLS
     }
 
     fn probe(&self, command: &str, cwd: &Path) -> Probe {

@@ -5,7 +5,7 @@
 //! trusted_hash = "sha256:<digest of the handler>"
 //! ```
 //!
-//! They are read, and cleared away on uninstall. None is ever made here.
+//! They are read, moved with their hooks, and cleared away on uninstall. None is ever made here.
 
 use std::path::{Path, PathBuf};
 
@@ -16,7 +16,6 @@ use toml_edit::{DocumentMut, Item};
 
 use super::setup::{Codex, FORMAT, MAX_SESSION_END_SECONDS};
 use crate::install::hooks_file::{Entry, entries};
-use crate::install::json::Document;
 use crate::install::{Plan, Setup, Site};
 use crate::{files, paths};
 
@@ -46,12 +45,16 @@ pub fn pending<'a>(config: &Value, file: &Path, settings: &'a Value, site: &Site
     ours.filter(|entry| !approved(entry)).map(|entry| entry.event).collect()
 }
 
-/// Adds to a plan that takes our handlers out of `file`: their approvals go too, and those of the user's own hooks
-/// follow them to their new positions, or Codex would stop running them.
-pub fn withdraw(file: &Path, site: &Site<'_>, plan: &mut Plan) -> Result<()> {
+/// Adds to a plan that changes `file`. The approvals of the handlers that it takes out go too, and those of the user's
+/// own hooks follow them to their new positions, or Codex would stop running them.
+pub fn follow(file: &Path, site: &Site<'_>, plan: &mut Plan) -> Result<()> {
     let Some(change) = plan.changes.iter().find(|change| change.path == file) else { return Ok(()) };
-    let parse = |text: &Option<String>| Document::parse(text.as_deref().unwrap_or_default(), FORMAT.syntax);
-    let (old, new) = (parse(&change.before)?.value(), parse(&change.after)?.value());
+    let parse = |text: &Option<String>| FORMAT.parse(text.as_deref().unwrap_or_default());
+    let (old, new) = (parse(&change.before)?, parse(&change.after)?);
+    let moves = moves(&old, &new, site);
+    if moves.is_empty() {
+        return Ok(());
+    }
 
     let config_file = config_file(site);
     let Some(before) = Plan::read(&config_file)? else { return Ok(()) };
@@ -60,12 +63,7 @@ pub fn withdraw(file: &Path, site: &Site<'_>, plan: &mut Plan) -> Result<()> {
     let Some(state) = state.and_then(Item::as_table_like_mut) else { return Ok(()) };
 
     let mut changed = false;
-    let mut staying = entries(&new);
-    for entry in entries(&old) {
-        let moved_to = if FORMAT.is_ours(entry.handler, site) { None } else { staying.next() };
-        if moved_to.as_ref().is_some_and(|moved| moved.position == entry.position) {
-            continue;
-        }
+    for (entry, moved_to) in moves {
         for (spelling, key) in keys(file, &entry).iter().enumerate() {
             let Some(approval) = state.remove(key) else { continue };
             changed = true;
@@ -87,6 +85,20 @@ pub fn withdraw(file: &Path, site: &Site<'_>, plan: &mut Plan) -> Result<()> {
         plan.remove(&config_file, Some(before), Some(after));
     }
     Ok(())
+}
+
+/// The handlers that leave their place, each with its new one if it is the user's.
+fn moves<'a>(old: &'a Value, new: &'a Value, site: &Site<'_>) -> Vec<(Entry<'a>, Option<Entry<'a>>)> {
+    let is_ours = |entry: &Entry<'_>| FORMAT.is_ours(entry.handler, site);
+    let (ours, theirs): (Vec<_>, Vec<_>) = entries(new).partition(is_ours);
+    let mut theirs = theirs.into_iter();
+    let moved = |entry: Entry<'a>| {
+        let in_place = |other: &Entry<'_>| (other.event, other.position) == (entry.event, entry.position);
+        let now = if is_ours(&entry) { None } else { theirs.next() };
+        let stays = now.as_ref().map_or_else(|| ours.iter().any(in_place), in_place);
+        (!stays).then_some((entry, now))
+    };
+    entries(old).filter_map(moved).collect()
 }
 
 fn remove_empty_headers(config: &mut DocumentMut) {

@@ -1,12 +1,20 @@
 //! What silently turns hooks off in Codex.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::approvals;
 use super::setup::{Codex, FORMAT};
 use crate::doctor::{Inspection, Problem, registration, usage};
+use crate::install::controls::{Controls, Role, Standing};
 use crate::install::hooks_file::groups;
 use crate::install::{Scope, Setup, Site};
+
+pub static CONTROLS: Controls = Controls {
+    project_dir: ".codex",
+    files: &[("hooks.json", Role::Settings(standing_in_hooks)), ("config.toml", Role::Settings(standing_in_config))],
+    arguments: &["disable hooks", "disable codex_hooks", "features.hooks=false", "features.codex_hooks=false"],
+    assignments: &[r"hooks~=~false"],
+};
 
 /// Reads `hooks.json` and `config.toml`, the user's and the project's. Either can hold hooks.
 pub fn inspect(site: &Site<'_>) -> Inspection {
@@ -40,6 +48,20 @@ pub fn inspect(site: &Site<'_>) -> Inspection {
     }
     found.last_used = usage::last_write(&Codex.user_dir(site).join("sessions"), 4);
     found
+}
+
+fn standing_in_hooks(text: &str, site: &Site<'_>) -> Option<Standing> {
+    let hooks = FORMAT.parse(text).ok()?;
+    Some(Standing { rejected: rejected(&hooks, "").is_some(), ..Standing::of(&hooks, &FORMAT, site, &[]) })
+}
+
+fn standing_in_config(text: &str, site: &Site<'_>) -> Option<Standing> {
+    let config: Value = toml::from_str(text).ok()?;
+    let flags = [("/features/hooks", false), ("/features/codex_hooks", false)];
+    let mut standing = Standing::of(&config, &FORMAT, site, &flags);
+    let approvals = config["hooks"]["state"].as_object().into_iter().flatten();
+    standing.supports.extend(approvals.map(|(key, state)| json!([key, state])));
+    Some(standing)
 }
 
 fn unapproved(events: &[&str], file: &str) -> Option<Problem> {

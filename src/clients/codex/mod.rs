@@ -6,5 +6,5 @@ mod setup;
 mod transcript;
 mod wire;
 
-pub use setup::{Codex, FORMAT};
+pub use setup::Codex;
 pub use wire::WIRE;

@@ -9,6 +9,7 @@ use super::approvals;
 use crate::clients::claude::Claude;
 use crate::doctor::{Inspection, Probe};
 use crate::engine::{Moment, client_timeout};
+use crate::install::controls::Controls;
 use crate::install::hooks_file::{Format, Subscription};
 use crate::install::json::Syntax;
 use crate::install::{Plan, Scope, Setup, Site, Target, command};
@@ -57,16 +58,21 @@ impl Setup for Codex {
     }
 
     fn install(&self, target: &Target<'_>, plan: &mut Plan) -> Result<()> {
-        FORMAT.register(&target.file, target.site, plan, |subscription| handler(target, subscription))
+        FORMAT.register(&target.file, target.site, plan, |subscription| handler(target, subscription))?;
+        approvals::follow(&target.file, target.site, plan)
     }
 
     fn uninstall(&self, target: &Target<'_>, plan: &mut Plan) -> Result<()> {
         FORMAT.unregister(&target.file, target.site, plan)?;
-        approvals::withdraw(&target.file, target.site, plan)
+        approvals::follow(&target.file, target.site, plan)
     }
 
     fn inspect(&self, site: &Site<'_>) -> Inspection {
         super::health::inspect(site)
+    }
+
+    fn controls(&self) -> &'static Controls {
+        &super::health::CONTROLS
     }
 
     fn probe(&self, command: &str, cwd: &Path) -> Probe {

@@ -7,9 +7,18 @@ use serde_json::Value;
 
 use super::setup::{FAIL_OPEN, FORMAT, Gemini};
 use crate::doctor::{Inspection, Problem, registration, usage};
+use crate::install::command::PROGRAM;
+use crate::install::controls::{Controls, Role, Standing};
 use crate::install::hooks_file::entries;
 use crate::install::{Setup, Site};
 use crate::paths;
+
+pub static CONTROLS: Controls = Controls {
+    project_dir: ".gemini",
+    files: &[("settings.json", Role::Settings(standing))],
+    arguments: &["hooks disable"],
+    assignments: &[r"hooksConfig.{0,24}enabled~[:=]~false", r"hooksConfig.{0,24}disabled.{0,16}hookwright"],
+};
 
 /// A timeout below this was meant as seconds.
 const MIN_MILLISECONDS: u64 = 1000;
@@ -40,6 +49,16 @@ pub fn inspect(site: &Site<'_>) -> Inspection {
     found.problems.extend(untrusted(&layers, site));
     found.last_used = usage::last_write(&Gemini.user_dir(site).join("tmp"), 3);
     found
+}
+
+fn standing(text: &str, site: &Site<'_>) -> Option<Standing> {
+    let settings = FORMAT.parse(text).ok()?;
+    let flags = [("/hooksConfig/enabled", false), ("/hooks/enabled", false)];
+    let mut standing = Standing::of(&settings, &FORMAT, site, &flags);
+    let lists_us = |section: &&str| settings[section]["disabled"].to_string().contains(PROGRAM);
+    let sections = ["hooksConfig", "hooks"].into_iter().filter(lists_us);
+    standing.switches.extend(sections.map(|section| format!("{section}.disabled")));
+    Some(standing)
 }
 
 fn our_handlers<'a>(settings: &'a Value, site: &'a Site<'_>) -> impl Iterator<Item = &'a Value> {

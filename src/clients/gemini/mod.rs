@@ -4,5 +4,5 @@ mod health;
 mod setup;
 mod wire;
 
-pub use setup::{FORMAT, Gemini};
+pub use setup::Gemini;
 pub use wire::WIRE;

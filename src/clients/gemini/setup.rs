@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 
 use crate::doctor::{Inspection, Probe};
 use crate::engine::{Moment, client_timeout};
+use crate::install::controls::Controls;
 use crate::install::hooks_file::{Format, Subscription};
 use crate::install::json::Syntax;
 use crate::install::{Plan, Scope, Setup, Site, Target, command};
@@ -64,6 +65,10 @@ impl Setup for Gemini {
 
     fn inspect(&self, site: &Site<'_>) -> Inspection {
         super::health::inspect(site)
+    }
+
+    fn controls(&self) -> &'static Controls {
+        &super::health::CONTROLS
     }
 
     fn probe(&self, command: &str, cwd: &Path) -> Probe {

@@ -8,7 +8,21 @@ use super::setup::{Opencode, plugin_for, program_of};
 use crate::doctor::registration::{self, Registration};
 use crate::doctor::{Inspection, Problem, usage};
 use crate::files;
+use crate::install::command::PROGRAM;
+use crate::install::controls::{Controls, Role, Standing};
+use crate::install::json::{Document, Syntax};
 use crate::install::{MARKER, Scope, Setup, Site};
+
+pub static CONTROLS: Controls = Controls {
+    project_dir: ".opencode",
+    files: &[
+        ("opencode.json", Role::Settings(standing)),
+        ("opencode.jsonc", Role::Settings(standing)),
+        ("plugins/hookwright.js", Role::Ours),
+    ],
+    arguments: &["--pure"],
+    assignments: &[],
+};
 
 /// Looks for our plugin in and below every folder that opencode scans.
 pub fn inspect(site: &Site<'_>) -> Inspection {
@@ -33,6 +47,13 @@ pub fn inspect(site: &Site<'_>) -> Inspection {
     found.problems.extend(usage::hookless_start(site, "opencode", "--pure", "OPENCODE_PURE"));
     found.last_used = usage::last_write(&site.dir_from("XDG_DATA_HOME", ".local/share").join("opencode/snapshot"), 3);
     found
+}
+
+/// The plugin can also be loaded by being listed in the settings.
+fn standing(text: &str, _: &Site<'_>) -> Option<Standing> {
+    let settings = Document::parse(text, Syntax { comments: true, byte_order_mark: false }).ok()?.value();
+    let listed = settings["plugin"].as_array().into_iter().flatten().filter(|name| name.to_string().contains(PROGRAM));
+    Some(Standing { supports: listed.cloned().collect(), ..Standing::default() })
 }
 
 fn problem(file: &Path, depth: usize, text: &str, program: &str, scope: Scope, site: &Site<'_>) -> Option<Problem> {

@@ -6,6 +6,7 @@ use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 
 use crate::doctor::{Inspection, Probe};
+use crate::install::controls::Controls;
 use crate::install::{Plan, Scope, Setup, Site, Target};
 
 const PLUGIN: &str = include_str!("plugin.js");
@@ -50,6 +51,10 @@ impl Setup for Opencode {
 
     fn inspect(&self, site: &Site<'_>) -> Inspection {
         super::health::inspect(site)
+    }
+
+    fn controls(&self) -> &'static Controls {
+        &super::health::CONTROLS
     }
 
     fn probe(&self, command: &str, cwd: &Path) -> Probe {

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::{COMMAND, FILES, HOOKS, own_files};
+use crate::clients::SETUPS;
 use crate::guard::{Judge, Step, Syntax};
 use crate::install::command::PROGRAM;
 use crate::process;
@@ -10,14 +11,6 @@ use crate::shell::{Invocation, Word};
 
 const OURS: Syntax = Syntax::exact("--config= --format= --server-url= --scope=");
 const PACKAGE_MANAGERS: &[&str] = &["apt", "apt-get", "brew", "cargo", "dnf", "mise", "npm", "pipx", "pnpm"];
-
-/// Each client, and what its arguments hold when it would run without its hooks, or store a setting to that end.
-const HOOKLESS: &[(&str, &[&str])] = &[
-    ("claude", &["--bare", "disableAllHooks true", "\"disableAllHooks\":true", "\"disableAllHooks\": true"]),
-    ("codex", &["disable hooks", "disable codex_hooks", "features.hooks=false", "features.codex_hooks=false"]),
-    ("gemini", &["hooks disable"]),
-    ("opencode", &["--pure"]),
-];
 
 pub fn observe(judge: &mut Judge<'_>, step: &Step<'_>) {
     let invocation = step.invocation;
@@ -32,13 +25,13 @@ pub fn observe(judge: &mut Judge<'_>, step: &Step<'_>) {
         judge.object(&COMMAND, format!("runs `{PROGRAM} {subcommand}`"));
     } else if PACKAGE_MANAGERS.contains(&program) && removes_us() {
         judge.object(&FILES, format!("uninstalls {PROGRAM}"));
-    } else if let Some((_, switches)) = HOOKLESS.iter().find(|(client, _)| *client == program) {
+    } else if let Some(client) = SETUPS.iter().find(|client| client.name() == program) {
         // A prompt is data, whatever it says about hooks.
         let is_option = |word: &&str| !word.contains(' ') || word.starts_with('{');
         let options = words.iter().map(Word::as_str).filter(is_option).collect::<Vec<_>>().join(" ");
         if removes_us() {
             judge.object(&HOOKS, format!("removes {PROGRAM} from {program}"));
-        } else if let Some(switch) = switches.iter().find(|switch| options.contains(*switch)) {
+        } else if let Some(switch) = client.controls().arguments.iter().find(|switch| options.contains(*switch)) {
             judge.object(&HOOKS, format!("turns off {program}'s hooks with `{switch}`"));
         }
     }

@@ -5,17 +5,11 @@
 
 use regex::bytes::RegexBuilder;
 
+use crate::clients::SETUPS;
+
 /// Quotes, escapes and brackets: what stands between a key and its operator in any language.
 const GAP: &str = r#"["'\\\]\s]*"#;
 
-const SWITCHES: &[&str] = &[
-    r"(disableAllHooks|allowManagedHooksOnly)~[:=,]~true",
-    r"disableAllHooks~:~false[/|#].*true",
-    r"hooks~=~false",
-    r"hooksConfig.{0,24}enabled~[:=]~false",
-    r"hooksConfig.{0,24}disabled.{0,16}hookwright",
-    r"hookwright@[^\s]*~[:=]~false",
-];
 /// `s/"disableAllHooks": true/"disableAllHooks": false/` names the switch in order to undo it.
 const UNDOINGS: &[&str] = &[r"true[/|#].{0,32}false", r"true.?/d"];
 
@@ -31,7 +25,8 @@ const REMOVALS: &[&str] = &[
 
 /// Whether the text sets one of the switches that turn hooks off.
 pub fn turns_hooks_off(text: &str) -> bool {
-    has_any(text, SWITCHES) && !has_any(text, UNDOINGS)
+    let switches: Vec<&str> = SETUPS.iter().flat_map(|client| client.controls().assignments).copied().collect();
+    has_any(text, &switches) && !has_any(text, UNDOINGS)
 }
 
 /// Whether the line drops all hooks, those that guard tools, or ours.
