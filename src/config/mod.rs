@@ -124,12 +124,11 @@ pub fn problems_in(file: &Path, text: &str) -> Vec<Problem> {
 
 fn read_layer(file: PathBuf, source: Source, problems: &mut Vec<Problem>) -> Option<(Layer, Settings)> {
     let text = match files::read_text(&file) {
-        Ok(text) => text?,
-        Err(error) => {
-            problems.push(Problem { file, line: None, message: error.to_string(), fatal: true });
-            return None;
-        }
+        Ok(None) if file.is_symlink() => Err("it is a link to a file that is not there".to_owned()),
+        read => read.map_err(|error| error.to_string()),
     };
+    let report = |message| problems.push(Problem { file: file.clone(), line: None, message, fatal: true });
+    let text = text.map_err(report).ok()??;
     let (table, settings) = parse(&file, &text, problems)?;
     Some((Layer { file, source, table, held_back: false, text }, settings))
 }

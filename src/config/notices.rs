@@ -9,12 +9,14 @@ pub fn check(cx: &Context<'_>) -> Result<Report> {
         true => format!("hookwright is ignoring a settings file; its built-in protection stays on. {problem}"),
         false => format!("hookwright: {problem}"),
     });
-    let untrusted = cx.config.layers.iter().filter(|layer| layer.held_back).map(|_| {
+    // Each version of the file is news: one that was trusted in between has since lost its gates and rules.
+    let untrusted = cx.config.layers.iter().filter(|layer| layer.held_back && cx.session.first_time(&layer.text));
+    let untrusted = untrusted.map(|_| {
         format!(
             "hookwright: this project's {} is not trusted, so it can only tighten. Review it with `hookwright trust`.",
             super::PROJECT_FILE
         )
     });
-    let news = problems.chain(untrusted).filter(|notice| cx.session.first_time(notice));
+    let news = problems.filter(|notice| cx.session.first_time(notice)).chain(untrusted);
     Ok(news.map(|notice| Finding::record("settings").notice(notice)).collect())
 }

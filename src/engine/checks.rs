@@ -45,7 +45,7 @@ pub const ADVISERS: &[Check] = &[
 
 /// Moments at which every client has some way to tell the user.
 const EVERY_TURN: &[Moment] =
-    &[Moment::SessionStart, Moment::Prompt, Moment::BeforeShell, Moment::BeforeEdit, Moment::BeforeRead];
+    &[Moment::SessionStart, Moment::Prompt, Moment::BeforeShell, Moment::BeforeEdit, Moment::BeforeRead, Moment::Stop];
 
 const MEMORY: &[Moment] = &[
     Moment::SessionStart,

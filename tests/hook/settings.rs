@@ -103,3 +103,22 @@ fn a_settings_file_that_is_a_pipe_does_not_hang_the_hook() {
     world.sh("mkfifo .hookwright.toml");
     assert_contains(world.bash("ls").reply.notice(), &["not a regular file"]);
 }
+
+#[test]
+fn a_link_whose_file_has_gone_is_reported() {
+    let world = World::new();
+    world.sh("mkdir -p ~/.config/hookwright && ln -s ~/dotfiles/gone.toml ~/.config/hookwright/config.toml");
+    assert_contains(world.bash("ls").reply.notice(), &["config.toml", "a link to a file that is not there"]);
+}
+
+#[test]
+fn each_lapse_of_trust_is_reported_before_the_agent_stops() {
+    let world = World::new();
+    for version in ["one", "two"] {
+        world.trusted_settings("[stop]\ntest = 'false'\n");
+        world.write(".hookwright.toml", format!("[stop]\ntest = 'false' # {version}\n"));
+        let stop = || world.send("Stop", json!({"last_assistant_message": version}));
+        assert_contains(stop().notice(), &["not trusted"]);
+        assert!(stop().is_silent());
+    }
+}
