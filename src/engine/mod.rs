@@ -63,9 +63,17 @@ pub fn run(around: &Surroundings, event: &Event, delivery: Delivery, outlet: &mu
     if std::env::var_os(SELF_TEST_VARIABLE).is_some() {
         return outlet.reply(&decision);
     }
-    outlet.provisional(&decision);
     let event = rewritten.as_ref().filter(|_| decision.command.is_some()).unwrap_or(event);
     let cx = Context { event, verdict: decision.verdict, ..asked };
+
+    if needs_snapshot(&cx, &report) {
+        // This stands until the snapshot comes to an end, so that no crash or hang lets a loss through unsaved.
+        report.findings.push(undo::unfinished(&cx));
+        outlet.provisional(&decide(&report));
+        report.findings.pop();
+    } else {
+        outlet.provisional(&decision);
+    }
 
     let judged = report.findings.len();
     let (claim, repeat) = match faults::noted("session", once::take_turn(&cx, delivery)) {
@@ -81,21 +89,19 @@ pub fn run(around: &Surroundings, event: &Event, delivery: Delivery, outlet: &mu
     }
     let advised = report.findings.len();
     decision = decide(&report);
-    outlet.provisional(&decision);
 
-    if decision.verdict != Verdict::Deny && !report.losses.is_empty() && cx.settings.undo.enabled {
-        let cx = Context { verdict: decision.verdict, ..cx };
-        // This stands unless the snapshot comes to an end, so that no crash lets a loss through unsaved.
-        report.findings.push(undo::unfinished(&cx));
+    let cx_advised = Context { verdict: decision.verdict, ..cx };
+    if needs_snapshot(&cx_advised, &report) {
+        report.findings.push(undo::unfinished(&cx_advised));
         outlet.provisional(&decide(&report));
-        if let Some(mut outcome) = attempt("snapshot", || Ok(undo::snapshot(&cx, &report.losses))) {
+        if let Some(mut outcome) = attempt("snapshot", || Ok(undo::snapshot(&cx_advised, &report.losses))) {
             allowance::apply(&asked, &mut outcome, Asker::Hook(delivery.payload));
             report.findings.pop();
             report.absorb(outcome);
         }
         decision = decide(&report);
-        outlet.provisional(&decision);
     }
+    outlet.provisional(&decision);
 
     attempt("held hints", || held::carry(&cx, &mut decision));
     outlet.reply(&decision);
@@ -107,6 +113,10 @@ pub fn run(around: &Surroundings, event: &Event, delivery: Delivery, outlet: &mu
         attempt("session", || claim.finish(&cx, &report.findings[judged..advised]));
     }
     attempt("trace", || trace::record(&asked, &trace::Invocation { findings: &report.findings, suspension, repeat }));
+}
+
+fn needs_snapshot(cx: &Context<'_>, report: &Report) -> bool {
+    cx.verdict != Verdict::Deny && !report.losses.is_empty() && cx.settings.undo.enabled
 }
 
 /// Runs the checks that judge a call. It changes nothing, and knows nothing of pauses.

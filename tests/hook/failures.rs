@@ -164,3 +164,36 @@ fn paths_may_have_spaces_and_accents() {
     assert_eq!(world.read("~/mon café/résumé 1.txt"), "only\n");
     assert_eq!(world.faults(), "");
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_hook_that_is_ended_before_its_snapshot_says_that_there_is_no_undo() {
+    use std::os::fd::AsRawFd;
+
+    let world = World::new();
+    world.write("notes.txt", "only copy");
+    world.bash("ls");
+    let log = File::options().write(true).open(world.path("~/.local/state/hookwright/sessions/run-1/deliveries-v1"));
+    let log = log.unwrap();
+    // SAFETY: zero is valid for `flock`, where it means the whole file, and the descriptor is open.
+    let locked = unsafe {
+        let whole = libc::flock { l_type: libc::F_WRLCK as _, ..std::mem::zeroed() };
+        libc::fcntl(log.as_raw_fd(), libc::F_SETLK, &whole)
+    };
+    assert_eq!(locked, 0);
+
+    let mut hook = world.hook_command("claude").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    hook.stdin.take().unwrap().write_all(before(&world, "rm notes.txt").as_bytes()).unwrap();
+    let pid = format!(" {} ", hook.id());
+    let is_waiting = |line: &str| line.contains("->") && line.contains(&pid);
+    while hook.try_wait().unwrap().is_none() {
+        if std::fs::read_to_string("/proc/locks").unwrap_or_default().lines().any(is_waiting) {
+            // SAFETY: `kill` takes no pointers, and the child has not been reaped.
+            unsafe { libc::kill(hook.id() as _, libc::SIGTERM) };
+            break;
+        }
+        std::thread::sleep(std::time::Duration::from_millis(10));
+    }
+    let reply = Reply(serde_json::from_slice(&hook.wait_with_output().unwrap().stdout).unwrap());
+    assert_contains(&reply.text(), &["CONFIRM: ", "the copy did not finish"]);
+}
