@@ -34,7 +34,8 @@ impl Checkout {
     }
 
     pub fn index(&self) -> &Index {
-        let ask = || Index::from_listing(&Git::new(&self.repo).bytes(["ls-files", "--stage", "-z"]).unwrap_or_default());
+        let ask =
+            || Index::from_listing(&Git::new(&self.repo).bytes(["ls-files", "--stage", "-z"]).unwrap_or_default());
         self.index.get_or_init(|| Index::read(&self.repo.git_dir).unwrap_or_else(ask))
     }
 

@@ -76,7 +76,8 @@ impl Index {
             let Some(tab) = memchr::memchr(b'\t', record) else { continue };
             let start = index.names.len();
             index.names.extend_from_slice(&record[tab + 1..]);
-            let (name, mode) = (start..index.names.len(), if record.starts_with(b"160000") { SUBMODULE_MODE } else { 0 });
+            let (name, mode) =
+                (start..index.names.len(), if record.starts_with(b"160000") { SUBMODULE_MODE } else { 0 });
             index.entries.push(Entry { name, modified: (0, 0), size: 0, mode, hollow: false, unwatched: false });
         }
         index

@@ -46,15 +46,18 @@ fn what_the_agent_made_it_may_delete() {
     agent_runs(&world, "mkdir -p scratch/deep && echo a > scratch/deep/a.txt && echo b > repro.py");
     agent_runs(&world, "cp -p notes.txt scratch/ && tar cf - docs | tar xf - -C scratch");
     agent_writes(&world, "src/helper.py", "x = 1\n");
-    assert_verdicts(&world, &[
-        ("rm -rf scratch", "pass"),
-        ("rm repro.py src/helper.py", "pass"),
-        ("echo again > repro.py", "pass"),
-        ("git clean -fd scratch", "pass"),
-        ("rm repro.py notes.txt", "ask"),
-        ("rm -rf src", "deny"),
-        ("git clean -fd", "deny"),
-    ]);
+    assert_verdicts(
+        &world,
+        &[
+            ("rm -rf scratch", "pass"),
+            ("rm repro.py src/helper.py", "pass"),
+            ("echo again > repro.py", "pass"),
+            ("git clean -fd scratch", "pass"),
+            ("rm repro.py notes.txt", "ask"),
+            ("rm -rf src", "deny"),
+            ("git clean -fd", "deny"),
+        ],
+    );
     assert!(world.run(["undo", "--list"]).ok().contains("rm -rf scratch"));
 }
 
@@ -62,7 +65,10 @@ fn what_the_agent_made_it_may_delete() {
 fn a_program_that_names_no_file_still_makes_the_sessions_work() {
     let world = project::in_progress();
     start(&world, "startup");
-    agent_runs(&world, r#"python3 -c "import os; os.mkdir('gen'); open('gen/a', 'x').write('a'); open('README.md', 'a').write('b')""#);
+    agent_runs(
+        &world,
+        r#"python3 -c "import os; os.mkdir('gen'); open('gen/a', 'x').write('a'); open('README.md', 'a').write('b')""#,
+    );
     assert_verdicts(&world, &[("rm -r gen", "pass"), ("git checkout README.md", "pass")]);
 }
 
@@ -73,13 +79,16 @@ fn changes_to_a_clean_file_are_the_agents_and_to_a_changed_one_are_not() {
     agent_runs(&world, "sed -i.bak s/app/agent/ package.json && git add package.json");
     agent_writes(&world, "src/app.py", "print('unsaved work')\nprint('more')\n");
     agent_runs(&world, "sed -i.bak s/only/sole/ notes.txt");
-    assert_verdicts(&world, &[
-        ("git checkout README.md", "pass"),
-        ("git checkout HEAD -- package.json", "pass"),
-        ("git checkout src/app.py", "ask"),
-        ("rm notes.txt", "ask"),
-        ("git reset --hard", "deny"),
-    ]);
+    assert_verdicts(
+        &world,
+        &[
+            ("git checkout README.md", "pass"),
+            ("git checkout HEAD -- package.json", "pass"),
+            ("git checkout src/app.py", "ask"),
+            ("rm notes.txt", "ask"),
+            ("git reset --hard", "deny"),
+        ],
+    );
 }
 
 #[test]
@@ -90,7 +99,12 @@ fn a_persons_edit_between_two_calls_makes_the_file_theirs_for_good() {
     later();
     world.sh("echo mine > scratch/mine && echo mine >> b.txt && echo mine >> README.md");
     later();
-    let expected = [("rm -r scratch", "deny"), ("rm b.txt", "ask"), ("git restore README.md", "ask"), ("rm -r other scratch/a", "pass")];
+    let expected = [
+        ("rm -r scratch", "deny"),
+        ("rm b.txt", "ask"),
+        ("git restore README.md", "ask"),
+        ("rm -r other scratch/a", "pass"),
+    ];
     assert_verdicts(&world, &expected);
     agent_runs(&world, "chmod +x b.txt README.md");
     assert_verdicts(&world, &expected);
@@ -129,7 +143,10 @@ fn a_call_that_only_reads_or_never_ends_makes_nothing() {
     let editing = world.before("Write", json!({"file_path": world.path("a.txt"), "content": "a"}));
     world.write("during-edit.txt", "mine");
     editing.ends(0, "");
-    assert_verdicts(&world, &[("rm during-read.txt", "ask"), ("rm during-prompt.txt", "ask"), ("rm during-edit.txt", "ask")]);
+    assert_verdicts(
+        &world,
+        &[("rm during-read.txt", "ask"), ("rm during-prompt.txt", "ask"), ("rm during-edit.txt", "ask")],
+    );
 }
 
 #[test]
@@ -146,7 +163,10 @@ fn it_outlasts_resume_and_compaction_but_not_the_session() {
     agent_runs(&world, "mkdir scratch && echo a > scratch/a && echo c >> README.md");
     for source in ["resume", "compact"] {
         start(&world, source);
-        assert_verdicts(&world, &[("rm -r scratch", "pass"), ("git restore README.md", "pass"), ("rm notes.txt", "ask")]);
+        assert_verdicts(
+            &world,
+            &[("rm -r scratch", "pass"), ("git restore README.md", "pass"), ("rm notes.txt", "ask")],
+        );
     }
     world.session = "run-2".to_owned();
     start(&world, "startup");
@@ -193,14 +213,17 @@ fn a_clone_that_the_agent_made_is_its_to_reset_and_delete() {
     world.sh("git clone -q . theirs");
     later();
     agent_runs(&world, "git clone -q . mine");
-    assert_verdicts(&world, &[
-        ("git -C mine reset --hard", "pass"),
-        ("rm -rf mine/.git", "pass"),
-        ("rm -rf mine", "pass"),
-        ("git -C theirs reset --hard", "deny"),
-        ("rm -rf theirs/.git", "deny"),
-        ("rm -rf theirs", "deny"),
-    ]);
+    assert_verdicts(
+        &world,
+        &[
+            ("git -C mine reset --hard", "pass"),
+            ("rm -rf mine/.git", "pass"),
+            ("rm -rf mine", "pass"),
+            ("git -C theirs reset --hard", "deny"),
+            ("rm -rf theirs/.git", "deny"),
+            ("rm -rf theirs", "deny"),
+        ],
+    );
 }
 
 #[test]
@@ -215,24 +238,30 @@ fn two_agents_in_two_worktrees_one_under_the_temp_folder() {
     (world.session, world.cwd) = ("second".to_owned(), other.clone());
     later();
     agent_runs(&world, "mkdir work && echo b > work/b.txt");
-    assert_verdicts(&world, &[
-        ("rm -r work", "pass"),
-        ("rm -r src", "deny"),
-        ("git reset --hard", "deny"),
-        ("rm ~/project/first.txt", "ask"),
-        ("rm -rf ~/project", "deny"),
-    ]);
+    assert_verdicts(
+        &world,
+        &[
+            ("rm -r work", "pass"),
+            ("rm -r src", "deny"),
+            ("git reset --hard", "deny"),
+            ("rm ~/project/first.txt", "ask"),
+            ("rm -rf ~/project", "deny"),
+        ],
+    );
 
     (world.session, world.cwd) = ("run-1".to_owned(), world.project.clone());
-    assert_verdicts(&world, &[
-        ("rm first.txt", "pass"),
-        (&in_other("rm -r OTHER/work"), "deny"),
-        (&in_other("rm -rf OTHER"), "deny"),
-        (&in_other("git -C OTHER clean -fd"), "deny"),
-        ("git worktree remove --force second", "ask"),
-        ("git worktree remove second", "pass"),
-        (&in_other("rm -rf OTHER-cache OTHER/node_modules"), "pass"),
-    ]);
+    assert_verdicts(
+        &world,
+        &[
+            ("rm first.txt", "pass"),
+            (&in_other("rm -r OTHER/work"), "deny"),
+            (&in_other("rm -rf OTHER"), "deny"),
+            (&in_other("git -C OTHER clean -fd"), "deny"),
+            ("git worktree remove --force second", "ask"),
+            ("git worktree remove second", "pass"),
+            (&in_other("rm -rf OTHER-cache OTHER/node_modules"), "pass"),
+        ],
+    );
 }
 
 #[test]

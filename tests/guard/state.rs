@@ -20,14 +20,20 @@ fn a_refusal_says_what_would_be_lost_and_what_to_do() {
     let world = project::in_progress();
     world.write("src/new.py", "x");
     let text = world.bash("make && rm -rf src").reply.text();
-    assert_contains(&text, &[
-        "BLOCKED: this deletes the folder src, with 1 changed file, 1 untracked (src/app.py, src/new.py)",
-        "(rule files.delete-folder)",
-        "No part of the line has run.",
-        "ask the user",
-        "hookwright allow ",
-    ]);
-    assert_contains(&world.bash("git branch -D spike").reply.text(), &["CONFIRM: ", "the only ref to 1 commit (\"idea\")"]);
+    assert_contains(
+        &text,
+        &[
+            "BLOCKED: this deletes the folder src, with 1 changed file, 1 untracked (src/app.py, src/new.py)",
+            "(rule files.delete-folder)",
+            "No part of the line has run.",
+            "ask the user",
+            "hookwright allow ",
+        ],
+    );
+    assert_contains(
+        &world.bash("git branch -D spike").reply.text(),
+        &["CONFIRM: ", "the only ref to 1 commit (\"idea\")"],
+    );
     assert_contains(&World::new().bash("git reset --hard HEAD~").reply.text(), &["BLOCKED: ", "git reset --keep"]);
     assert_eq!(world.trace()[0]["_meta"]["hook"], "pre-safety");
 }
@@ -49,7 +55,10 @@ fn git_runs_only_when_an_effect_needs_it_and_then_once() {
 fn when_git_fails_a_discard_is_asked_about() {
     let mut world = project::in_progress();
     world.install_script("git", "#!/bin/sh\necho broken >&2\nexit 128\n");
-    assert_verdicts(&world, &[("git checkout docs", "ask"), ("git branch -D main", "ask"), ("git reset --hard", "deny")]);
+    assert_verdicts(
+        &world,
+        &[("git checkout docs", "ask"), ("git branch -D main", "ask"), ("git reset --hard", "deny")],
+    );
 }
 
 #[test]
@@ -58,14 +67,17 @@ fn a_name_does_not_make_sources_disposable() {
     world.sh("mkdir build out vendor data cache dist && touch build/make.py dist/.gitkeep && git add -f . && git commit -qm more
         printf 'out/\\ndata/\\n' >> .git/exclude && git config core.excludesFile .git/exclude
         for dir in out vendor data cache dist; do echo x > $dir/file; done; touch cache/CACHEDIR.TAG");
-    assert_verdicts(&world, &[
-        ("rm -r build", "deny"),
-        ("rm -r vendor", "deny"),
-        ("rm -r data", "deny"),
-        ("rm -r out", "pass"),
-        ("rm -r cache", "pass"),
-        ("rm -r dist", "pass"),
-    ]);
+    assert_verdicts(
+        &world,
+        &[
+            ("rm -r build", "deny"),
+            ("rm -r vendor", "deny"),
+            ("rm -r data", "deny"),
+            ("rm -r out", "pass"),
+            ("rm -r cache", "pass"),
+            ("rm -r dist", "pass"),
+        ],
+    );
 }
 
 #[test]
@@ -107,7 +119,10 @@ fn a_push_goes_where_git_would_send_it() {
 fn a_detached_head() {
     let world = project::in_progress();
     world.sh("git switch -q --detach main");
-    assert_verdicts(&world, &[("git push", "pass"), ("git push origin HEAD:main", "deny"), ("git switch main", "pass")]);
+    assert_verdicts(
+        &world,
+        &[("git push", "pass"), ("git push origin HEAD:main", "deny"), ("git switch main", "pass")],
+    );
     world.sh("git commit -q --allow-empty -m loose");
     assert_verdicts(&world, &[("git switch main", "ask"), ("git switch -c kept", "pass")]);
 }
@@ -116,17 +131,25 @@ fn a_detached_head() {
 fn staged_work_is_lost_only_with_the_index() {
     let world = project::in_progress();
     world.sh("git add src/app.py");
-    assert_verdicts(&world, &[
-        ("git restore src/app.py", "pass"),
-        ("rm src/app.py", "pass"),
-        ("git restore -SW src/app.py", "ask"),
-        ("git checkout HEAD src/app.py", "ask"),
-    ]);
+    assert_verdicts(
+        &world,
+        &[
+            ("git restore src/app.py", "pass"),
+            ("rm src/app.py", "pass"),
+            ("git restore -SW src/app.py", "ask"),
+            ("git checkout HEAD src/app.py", "ask"),
+        ],
+    );
 }
 
 #[test]
 fn a_file_is_judged_by_its_content_in_every_index_format() {
-    for set_up in ["git update-index --index-version 4", "git update-index --skip-worktree README.md", "git update-index --split-index", "rm -rf .git && git init -q --object-format=sha256 && git add ."] {
+    for set_up in [
+        "git update-index --index-version 4",
+        "git update-index --skip-worktree README.md",
+        "git update-index --split-index",
+        "rm -rf .git && git init -q --object-format=sha256 && git add .",
+    ] {
         let world = World::new();
         world.sh(&format!("{set_up} && touch -t 200101010101 .gitignore && echo '# ppa' > README.md"));
         assert_verdicts(&world, &[("rm src/app.py .gitignore", "pass"), ("rm README.md", "ask")]);
@@ -139,16 +162,19 @@ fn submodules() {
     world.sh("git -c protocol.file.allow=always submodule -q add ~/origin.git lib && git commit -qm lib");
     assert_verdicts(&world, &[("git submodule deinit -f lib", "pass"), ("rm lib/README.md", "pass")]);
     world.write("lib/README.md", "changed inside\n");
-    assert_verdicts(&world, &[
-        ("git submodule deinit -f lib", "ask"),
-        ("git submodule update --force", "ask"),
-        ("git submodule update", "pass"),
-        ("git submodule foreach 'git reset --hard'", "ask"),
-        ("git -C lib checkout README.md", "ask"),
-        ("git rm -f lib", "ask"),
-        ("rm lib/README.md", "ask"),
-        ("rm -rf lib", "deny"),
-    ]);
+    assert_verdicts(
+        &world,
+        &[
+            ("git submodule deinit -f lib", "ask"),
+            ("git submodule update --force", "ask"),
+            ("git submodule update", "pass"),
+            ("git submodule foreach 'git reset --hard'", "ask"),
+            ("git -C lib checkout README.md", "ask"),
+            ("git rm -f lib", "ask"),
+            ("rm lib/README.md", "ask"),
+            ("rm -rf lib", "deny"),
+        ],
+    );
 }
 
 #[test]
@@ -156,13 +182,16 @@ fn outside_git_the_project_is_the_starting_directory() {
     let world = World::bare();
     world.write("src/app.py", "x");
     world.write("dist/app.js", "x");
-    assert_verdicts(&world, &[
-        ("rm src/app.py", "ask"),
-        ("rm -r src", "deny"),
-        ("rm -r ../project", "deny"),
-        ("rm -r dist missing", "pass"),
-        ("git reset --hard", "pass"),
-    ]);
+    assert_verdicts(
+        &world,
+        &[
+            ("rm src/app.py", "ask"),
+            ("rm -r src", "deny"),
+            ("rm -r ../project", "deny"),
+            ("rm -r dist missing", "pass"),
+            ("git reset --hard", "pass"),
+        ],
+    );
 }
 
 #[test]
@@ -177,15 +206,18 @@ fn a_deleted_working_directory() {
 fn links_are_followed_as_each_program_follows_them() {
     let mut world = project::in_progress();
     world.sh("ln -s ~/Documents dist/docs && ln -s ../notes.txt dist/notes && ln -s ~/project ../../alias");
-    assert_verdicts(&world, &[
-        ("rm -rf dist/docs dist/notes", "pass"),
-        ("rm -rf dist", "pass"),
-        ("rm -rf dist/docs/", "deny"),
-        ("rm dist/docs/taxes.txt", "ask"),
-        ("echo x > dist/notes", "ask"),
-        ("cp README.md dist/notes", "ask"),
-        ("mv README.md dist/notes", "pass"),
-    ]);
+    assert_verdicts(
+        &world,
+        &[
+            ("rm -rf dist/docs dist/notes", "pass"),
+            ("rm -rf dist", "pass"),
+            ("rm -rf dist/docs/", "deny"),
+            ("rm dist/docs/taxes.txt", "ask"),
+            ("echo x > dist/notes", "ask"),
+            ("cp README.md dist/notes", "ask"),
+            ("mv README.md dist/notes", "pass"),
+        ],
+    );
     world.cwd = world.root.join("alias");
     assert_verdicts(&world, &[("rm -r src", "deny"), ("rm -r dist", "pass")]);
 }
