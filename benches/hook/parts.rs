@@ -51,9 +51,8 @@ pub fn calls(stage: &Stage) {
 pub fn sizes(stage: &Stage) {
     let heredoc = |bytes| json!({"command": format!("cat > src/new.rs <<'EOF'\n{}EOF", source(bytes))});
     heading(&["Input", "1 MB, over `true`", "Ten times the input"]);
-    let inputs: [(&str, &str, &dyn Fn(usize) -> Value, usize); 2] =
-        [("Write", "Write", &|bytes| write(stage, bytes), 1_000_000), ("Heredoc", "Bash", &heredoc, 400_000)];
-    for (name, tool, input, smaller) in inputs {
+    for (name, tool, smaller) in [("Write", "Write", 1_000_000), ("Heredoc", "Bash", 400_000)] {
+        let input = |bytes| if tool == "Write" { write(stage, bytes) } else { heredoc(bytes) };
         let sized = [1_000_000, smaller, smaller * 10]
             .map(|bytes| -> Subject { Box::new(move |_| before(stage, &stage.binary, tool, input(bytes))) });
         let times = race(&[&nothing(stage), &sized[0], &sized[1], &sized[2]], 20);
@@ -66,7 +65,8 @@ pub fn sizes(stage: &Stage) {
 pub fn lessons(stage: &Stage) {
     let small = Stage::new(0, 100);
     heading(&["Lookup", "100,000 lessons over 100"]);
-    let lookups: [(&str, fn(&Stage) -> Trial); 2] = [
+    type Lookup = fn(&Stage) -> Trial;
+    let lookups: [(&str, Lookup); 2] = [
         ("No lesson applies", |stage| before(stage, &stage.binary, "Bash", json!({"command": ORDINARY}))),
         ("A lesson is recalled", |stage| recall(stage, &stage.binary)),
     ];

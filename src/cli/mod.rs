@@ -81,7 +81,7 @@ enum Command {
     /// Start, show or finish the current task
     Task(task::Args),
     /// Show what the hooks did, and why
-    Trace(trace::Args),
+    Trace(Box<trace::Args>),
 
     /// Answer one event from a client, given as JSON on stdin
     Hook(hook::Args),

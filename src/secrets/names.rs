@@ -108,9 +108,9 @@ pub(super) fn secrecy(name: &[u8]) -> Option<Secrecy> {
         if owner.is_some() { Secrecy::Certain } else { Secrecy::Likely }
     } else if is_one_of(last, &["key"]) && owner.is_some() && !owner_is(OTHER_SENSES) {
         if owner_is(KEY_QUALIFIERS) { Secrecy::Certain } else { Secrecy::Possible }
-    } else if is_one_of(last, NEEDS_OWNER) && owner.is_some() && !owner_is(OTHER_SENSES) {
-        Secrecy::Likely
-    } else if is_one_of(last, &["auth", "credential", "credentials", "creds"]) && !owner_is(&["application"]) {
+    } else if is_one_of(last, NEEDS_OWNER) && owner.is_some() && !owner_is(OTHER_SENSES)
+        || is_one_of(last, &["auth", "credential", "credentials", "creds"]) && !owner_is(&["application"])
+    {
         Secrecy::Likely
     } else {
         return None;

@@ -32,8 +32,9 @@ fn healthy(client: &str) -> World {
 /// Does what Codex's review screen does. The real-client suite shows that Codex agrees.
 fn approve(world: &World, file: &str) {
     let mut config = String::new();
+    let capital = regex::Regex::new("(.)([A-Z])").unwrap();
     for (event, groups) in read_json(world, file)["hooks"].as_object().unwrap() {
-        let snake = regex::Regex::new("(.)([A-Z])").unwrap().replace_all(event, "${1}_$2").to_lowercase();
+        let snake = capital.replace_all(event, "${1}_$2").to_lowercase();
         let mut identity = json!({"event_name": snake, "hooks": groups[0]["hooks"]});
         identity["hooks"][0]["async"] = false.into();
         identity.sort_all_objects();

@@ -6,4 +6,5 @@ mod common;
 mod engine;
 mod failures;
 mod input;
+mod manual;
 mod settings;

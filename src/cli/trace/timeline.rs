@@ -64,11 +64,8 @@ pub fn run(args: &Args, around: &Surroundings) -> Result<()> {
     for run in args.selection.runs(around, args.all)? {
         printer.day = None;
         let mut reader = Reader::open(&run.file)?;
-        while args.follow {
-            reader.poll(&mut |line, json| printer.print(&run, line, json))?;
-            printer.out.flush()?;
-            super::mention_torn(std::mem::take(&mut reader.torn));
-            std::thread::sleep(FOLLOW_INTERVAL);
+        if args.follow {
+            return printer.follow(&run, &mut reader);
         }
         torn += reader.finish(&mut |line, json| printer.print(&run, line, json))?;
     }
@@ -92,6 +89,16 @@ struct Printer<'a> {
 }
 
 impl Printer<'_> {
+    /// Prints lines as they are written, until the user interrupts.
+    fn follow(&mut self, run: &Run, reader: &mut Reader) -> Result<()> {
+        loop {
+            reader.poll(&mut |line, json| self.print(run, line, json))?;
+            self.out.flush()?;
+            super::mention_torn(std::mem::take(&mut reader.torn));
+            std::thread::sleep(FOLLOW_INTERVAL);
+        }
+    }
+
     fn print(&mut self, run: &Run, line: &Line<'_>, json: &str) -> Result<()> {
         if !self.filter.accepts(line) {
             return Ok(());

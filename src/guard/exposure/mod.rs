@@ -77,9 +77,10 @@ impl Passage {
     }
 }
 
-/// Each family gives the passages of the programs that it knows.
-const FAMILIES: &[fn(&Invocation) -> Option<Vec<Passage>>] =
-    &[readers::passages, search::passages, senders::passages, printers::passages];
+/// Gives the passages of the programs that it knows.
+type Family = fn(&Invocation) -> Option<Vec<Passage>>;
+
+const FAMILIES: &[Family] = &[readers::passages, search::passages, senders::passages, printers::passages];
 
 /// The ways by which text goes through `invocation`.
 pub fn of(invocation: &Invocation) -> Vec<Passage> {

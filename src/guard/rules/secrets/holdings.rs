@@ -28,11 +28,13 @@ pub fn is_secret(judge: &Judge<'_>, path: &Path) -> bool {
         }
     };
     let may_be_public = path.ends_with(".npmrc") || path.extension().is_some_and(|extension| extension == "pem");
-    secrets::is_secret_file(path)
-        && !path.is_dir()
-        && !is_fixture(judge, path)
-        && !path.iter().any(|name| name == "node_modules" || name == "site-packages")
-        && !(may_be_public && read(path).is_some_and(is_public))
+    let is_exempt = || {
+        path.is_dir()
+            || is_fixture(judge, path)
+            || path.iter().any(|name| name == "node_modules" || name == "site-packages")
+            || (may_be_public && read(path).is_some_and(is_public))
+    };
+    secrets::is_secret_file(path) && !is_exempt()
 }
 
 /// Whether the settings say that the credentials in this file are not real.
