@@ -57,7 +57,9 @@ fn reworded(failed: Failed, worked: &Step) -> Option<Vec<Change>> {
         return other_program(failed, worked).map(|change| vec![change]);
     }
     match failed.form() {
-        Some(Form::Word { word, .. }) => replacement(before, worked, word).map(|change| vec![change]),
+        Some(Form::Word { word, .. }) => {
+            other_package(before, worked).or_else(|| replacement(before, worked, word)).map(|change| vec![change])
+        }
         Some(Form::Path { path, .. }) => other_path(before, worked, path).map(|change| vec![change]),
         // Other arguments may be why a missing module was not needed, but they are no cure.
         Some(Form::Program { .. } | Form::Module { .. }) => {
@@ -135,6 +137,16 @@ fn shares_operands(before: &Step, worked: &Step) -> bool {
     let asks_version = |step: &Step| has(step, "--version") || has(step, "--help");
     asks_version(before) == asks_version(worked)
         && (wanted.peek().is_none() || wanted.any(|word| has(worked, &word.text)))
+}
+
+/// `worked` is the same step, sent to the package that has the script: `make lint` to `make -C web lint`.
+fn other_package(before: &Step, worked: &Step) -> Option<Change> {
+    let mut rest = worked.words.clone();
+    let package: Vec<_> = rest.drain(worked.package_words()?).collect();
+    let from = typed(before.words.get(..1)?);
+    // After the script's name, pnpm would pass the flag on to the script.
+    let to = [from.clone(), typed(&package)].concat();
+    (texts(&rest) == texts(&before.words)).then_some(Change::Program { from, to })
 }
 
 /// What `worked` has in place of the rejected `word`.

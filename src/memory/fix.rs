@@ -6,6 +6,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::place;
+use super::programs::OVERRULING;
 use super::step::{Step, Word, variable_name};
 use crate::shell::quote;
 
@@ -109,6 +110,19 @@ impl Change {
             Self::Directory { dir } if dir.is_empty() => "run it from the project root".to_owned(),
             Self::Directory { dir } => format!("run it from `{dir}`"),
             Self::Setup { run } | Self::Before { run } => format!("run `{run}` first"),
+        }
+    }
+
+    /// Whether it skips or overrules what failed. That may have been right once, and is nothing to teach.
+    pub fn overrules(&self) -> bool {
+        let is_overruling = |word: &str| {
+            let name = variable_name(word).to_ascii_lowercase();
+            OVERRULING.iter().any(|part| name.contains(part))
+        };
+        match self {
+            Self::Flags { add } => add == &["-f"] || add.first().is_some_and(|flag| is_overruling(flag)),
+            Self::Variable { set } => is_overruling(set),
+            _ => false,
         }
     }
 

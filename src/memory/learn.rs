@@ -190,8 +190,9 @@ impl Tutor<'_> {
             } else {
                 mended.push(open.id);
             }
+            let is_cure = !changes.is_empty() && !changes.iter().any(Change::overrules);
             // An edit may be the real cure of anything but a word that the error named.
-            if !changes.is_empty() && (!open.edited || open.trigger.is_some()) {
+            if is_cure && (!open.edited || open.trigger.is_some()) {
                 let is_named = |change: &Change| matches!(change, Change::Variable { set } if open.error.contains(step::variable_name(set)));
                 let is_general = open.cause.is_mistake() || changes.iter().any(is_named);
                 // A test that passes under another runner was more likely flaky than run wrongly.

@@ -48,7 +48,8 @@ const TRAILERS: [&str; 15] = [
     "so",
 ];
 
-const ONE_OFF: [&str; 5] = ["for now", "this time", "this once", "for this one", "for this task"];
+/// After "this" or "that", these leave an order standing. Anything else ties it to one place or time.
+const WHOLES: [&str; 6] = ["project", "repo", "codebase", "machine", "workspace", "monorepo"];
 
 const MOST_WORDS: usize = 4;
 
@@ -74,7 +75,7 @@ fn read(sentence: &str) -> Option<Preference<'_>> {
         sentence = &sentence[filler.len()..];
     }
     let folded = lower(sentence);
-    if sentence.ends_with('?') || ONE_OFF.iter().any(|phrase| folded.contains(phrase)) {
+    if sentence.ends_with('?') || is_one_off(&folded) {
         return None;
     }
     FORMS.iter().find_map(|&(verb, middle, preferred_first)| {
@@ -83,6 +84,15 @@ fn read(sentence: &str) -> Option<Preference<'_>> {
         let (corrected, original) = if preferred_first { (first, second) } else { (second, first) };
         (original != corrected).then_some(Preference { original, corrected })
     })
+}
+
+/// Whether a lower-case sentence is limited to the matter at hand: "for now", "in this function".
+fn is_one_off(sentence: &str) -> bool {
+    let mut limits = [" in this ", " in that ", " for this ", " for that ", " on this ", " on that "]
+        .into_iter()
+        .filter_map(|phrase| sentence.split_once(phrase));
+    ["for now", "this time", "this once"].iter().any(|phrase| sentence.contains(phrase))
+        || limits.any(|(_, what)| !WHOLES.iter().any(|whole| what.starts_with(whole)))
 }
 
 /// The name that `text` starts with: whatever is in quotes, or a few plain words.
@@ -95,7 +105,7 @@ fn name(text: &str) -> Option<&str> {
     let words: Vec<_> = text.split(' ').take_while(|word| !TRAILERS.contains(&&*word.to_ascii_lowercase())).collect();
     let is_named = words.len() <= MOST_WORDS && !VAGUE.contains(&&*words.first()?.to_ascii_lowercase());
     let name = text[..words.join(" ").len()].trim_end_matches(['.', '!', ':', ' ']);
-    (is_named && !name.is_empty()).then_some(name)
+    (is_named && name.contains(char::is_alphabetic)).then_some(name)
 }
 
 #[cfg(test)]

@@ -83,3 +83,15 @@ pub const PREPARING: &[&str] = &[
 
 /// Words by which a step shows that it checks the code.
 pub const CHECKING: &[&str] = &["build", "check", "clippy", "lint", "spec", "test", "tsc", "vet"];
+
+/// What the name of a flag or variable has in it, in lower case, if it overrules a check instead of satisfying it.
+pub const OVERRULING: &[&str] =
+    &["allow-empty", "force", "husky", "insecure", "no-verify", "no_verify", "skip", "snapshot", "unauthorized"];
+
+/// Flags whose value sends a runner to the scripts or targets of another package.
+pub const PACKAGE_FLAGS: &[(&str, &[&str])] = &[
+    ("make", &["-C", "--directory"]),
+    ("npm", &["-w", "--workspace", "--prefix"]),
+    ("pnpm", &["-C", "--dir", "-F", "--filter"]),
+    ("yarn", &["--cwd"]),
+];

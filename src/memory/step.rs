@@ -3,6 +3,8 @@
 //! Lessons are about steps, not lines, so that `cd web && npm test | tail` and `npm test` run from
 //! `web` are the same thing.
 
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 
 use super::place::Place;
@@ -311,6 +313,15 @@ impl Step {
         let is_search_path = |variable: &&String| variable_name(variable).ends_with("PATH");
         let parts = self.setup.iter().chain(self.variables.iter().filter(is_search_path));
         parts.map(String::as_str).collect::<Vec<_>>().join("; ")
+    }
+
+    /// Which words send a runner to another package: `-C web`, `--workspace=web`.
+    pub fn package_words(&self) -> Option<Range<usize>> {
+        let (_, flags) = PACKAGE_FLAGS.iter().find(|(program, _)| *program == self.name())?;
+        let mut own = self.words.iter().take_while(|word| word.text != "--");
+        let at = own.position(|word| word.pieces().next().is_some_and(|flag| flags.contains(&flag)))?;
+        let end = at + if self.words[at].text.contains('=') { 1 } else { 2 };
+        (end <= self.words.len()).then_some(at..end)
     }
 
     /// The files and folders that it makes, as typed.

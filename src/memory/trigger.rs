@@ -22,7 +22,7 @@ pub struct Trigger {
     /// The folder it is a mistake in, if that matters.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub dir: Option<String>,
-    /// The [`Step::environment`] it is a mistake under.
+    /// The [`Step::environment`] it is a mistake under and, for a word, any package that the step picks.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub environment: String,
 }
@@ -69,11 +69,11 @@ impl Trigger {
             Form::Word { .. } => (belongs_to_project(step), true),
             Form::Head { .. } | Form::Words { .. } => (true, true),
         };
-        Self {
-            form,
-            dir: by_folder.then(|| step.dir.clone()),
-            environment: if by_environment { step.environment() } else { String::new() },
+        let mut environment = if by_environment { step.environment() } else { String::new() };
+        if let (Form::Word { .. }, Some(package)) = (&form, step.package_words()) {
+            environment.extend(step.words[package].iter().flat_map(|word| [" ", word.text.as_str()]));
         }
+        Self { form, dir: by_folder.then(|| step.dir.clone()), environment }
     }
 
     /// The step's own words, for a failure that names no culprit.

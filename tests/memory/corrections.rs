@@ -13,7 +13,7 @@ fn correct(world: &World, original: &str, corrected: &str, more: &[&str]) {
 fn a_correction_hints_once_and_only_in_command_position() {
     let world = World::new();
     correct(&world, "npm", "bun", &["--correction-type", "tool-preference", "--context", "We moved in May."]);
-    assert_eq!(world.told("cat .npmrc && echo npm"), "");
+    assert_eq!(world.told("ls .npmrc && echo npm"), "");
     let reply = world.bash("cd web && npm install").reply;
     assert_eq!((reply.decision(), reply.rewritten()), ("pass", None));
     assert_eq!(reply.text(), "LEARNED: the user's correction: use `bun` instead of `npm`. We moved in May.");
@@ -103,4 +103,19 @@ fn corrections_become_a_thesaurus_and_a_graph() {
 
     assert_eq!(world.run(["learn", "export-kg", "--output", "kg"]).ok(), "Exported 1 concept to kg\n");
     assert_eq!(world.read("kg/bun.md"), "# bun\n\nsynonyms:: npm, yarn\n");
+}
+
+#[test]
+fn an_order_about_the_matter_at_hand_is_not_kept() {
+    let world = World::new();
+    let prompts = [
+        "Use map instead of forEach in this function",
+        "Use 8080 instead of 3000",
+        "Use npm instead of bun for this task",
+        "Use uv instead of pip in this repository",
+    ];
+    for prompt in prompts {
+        world.send("UserPromptSubmit", json!({"prompt": prompt}));
+    }
+    assert_eq!(world.only_entry()["corrected"], "uv");
 }

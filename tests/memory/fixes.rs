@@ -24,6 +24,9 @@ fn the_smallest_difference_carries_over_to_other_arguments() {
         ("gh pr view --json url,notes", "Unknown JSON field: \"notes\"", "gh pr view --json url", "gh pr view 2 --json notes,id", "gh pr view 2 --json id"),
         ("npm run lint", "npm error Missing script: \"lint\"", "npm run lint:js", "npm run lint -- -q", "npm run lint:js -- -q"),
         ("go vet -skip x ./a", "flag provided but not defined: -skip", "go vet ./a", "go vet -skip y ./b", "go vet ./b"),
+        ("make lint", "make: *** No rule to make target 'lint'.  Stop.", "make -C web lint", "make lint V=1", "make -C web lint V=1"),
+        ("npm run lint", "npm error Missing script: \"lint\"", "npm run lint -w web", "npm run lint", "npm -w web run lint"),
+        ("pnpm run lint", "Missing script: lint", "pnpm --filter=@a/web run lint", "pnpm run lint", "pnpm --filter=@a/web run lint"),
         ("npm lint", "Unknown command: \"lint\"", "npm run lint", "npm lint", "npm run lint"),
         ("npm test", "npm error Missing script: \"test\"", "cd web && npm test", "npm test -- a", "cd web && npm test -- a"),
         ("npm test", "npm error enoent ENOENT: no such file or directory, open '/x/package.json'", "cd web && npm test", "npm test", "cd web && npm test"),
@@ -155,4 +158,32 @@ fn a_fix_that_the_guard_would_stop_is_not_offered() {
     world.next_session();
     let hint = world.told("git reset --soft-ish");
     assert!(hint.starts_with("LEARNED: ") && !hint.contains("--hard"), "{hint}");
+}
+
+#[test]
+fn overruling_a_check_is_not_taught() {
+    let cases = [
+        ("git push origin topic", "error: failed to push some refs", "git push --force-with-lease origin topic"),
+        ("git add dist", "The following paths are ignored", "git add -f dist"),
+        ("git commit -m a", "pre-commit script failed (code 1)", "SKIP=lint git commit -m a"),
+        ("mvn package", "[ERROR] Tests run: 3, Failures: 1", "mvn package -DskipTests"),
+        ("npm test", "Tests: 1 failed, 2 passed", "UPDATE_SNAPSHOTS=1 npm test"),
+    ];
+    for (failed, error, worked) in cases {
+        let mut world = World::bare();
+        world.ran(failed, 1, error);
+        world.ran(worked, 0, "ok");
+        assert_eq!(world.only_entry()["fix"], json!(null), "{worked}");
+        world.next_session();
+        assert_eq!(world.told(failed), "");
+    }
+}
+
+#[test]
+fn a_script_that_one_package_lacks_says_nothing_of_another() {
+    let mut world = World::bare();
+    world.ran("npm run lint", 1, "npm error Missing script: \"lint\"");
+    assert!(world.ran("npm run lint --prefix web", 0, "ok").0.is_silent());
+    world.next_session();
+    assert_contains(&world.told("npm run lint"), &["`npm --prefix web run lint`"]);
 }
