@@ -14,11 +14,12 @@ const PROGRAMS: &[(Job, &[&str])] = &[
         Job::Test,
         &["pytest", "py.test", "unittest", "tox", "nox", "jest", "vitest", "mocha", "gotestsum", "ctest", "bats"],
     ),
+    (Job::Test, &["rspec", "phpunit", "pest"]),
     (
         Job::Lint,
         &["eslint", "ruff", "mypy", "pyright", "flake8", "pylint", "shellcheck", "golangci-lint", "staticcheck"],
     ),
-    (Job::Lint, &["biome", "oxlint", "prettier", "stylelint", "clang-tidy"]),
+    (Job::Lint, &["biome", "oxlint", "prettier", "stylelint", "clang-tidy", "rubocop"]),
     (
         Job::Build,
         &["tsc", "vue-tsc", "gcc", "g++", "cc", "c++", "clang", "clang++", "rustc", "ninja", "rollup", "webpack"],
@@ -26,25 +27,19 @@ const PROGRAMS: &[(Job, &[&str])] = &[
 ];
 
 /// Programs whose job is named by a subcommand, script or target.
+#[rustfmt::skip]
 const DISPATCHERS: &[&str] = &[
-    "cargo",
-    "go",
-    "npm",
-    "pnpm",
-    "yarn",
-    "bun",
-    "deno",
-    "make",
-    "just",
-    "task",
-    "mise",
-    "turbo",
-    "nx",
-    "vite",
-    "next",
-    "cmake",
-    "manage.py",
+    "cargo", "go", "npm", "pnpm", "yarn", "bun", "deno", "make", "just", "task", "mise", "turbo", "nx", "vite", "next",
+    "cmake", "manage.py", "mvn", "mvnw", "gradle", "gradlew", "sbt", "bazel", "dotnet", "rake", "rails", "mix",
+    "composer", "swift", "dart", "flutter", "zig",
 ];
+
+/// What projects call a script that runs their tests, with or without `.sh`.
+const TEST_SCRIPTS: &[&str] = &["test", "tests", "runtests", "run_tests", "run-tests"];
+
+/// Options with which a test runner exits 0 having run no test.
+const NOT_TESTING: &[&str] =
+    &["--version", "--help", "--collect-only", "--co", "--list", "--listTests", "--dry-run", "-DskipTests"];
 
 /// What such a subcommand, script or target starts with: `test:unit` and `lint-js` count.
 const TARGETS: &[(Job, &[&str])] = &[
@@ -60,19 +55,30 @@ const NOT_RUNNING: &[&str] =
 /// Programs that run the command that follows their own options.
 const LAUNCHERS: &[&str] = &[
     "env", "time", "timeout", "nice", "command", "exec", "npx", "bunx", "pnpx", "uvx", "uv", "poetry", "pipenv", "pdm",
-    "hatch", "python", "coverage", "xvfb-run",
+    "hatch", "python", "coverage", "xvfb-run", "bundle",
 ];
 
 impl Job {
     /// The job of a simple command, looking through launchers such as `npx`, `uv run` and `python -m`.
-    pub fn of<'a>(mut words: impl Iterator<Item = &'a str>) -> Option<Self> {
-        let mut program = name_of(words.next()?);
-        while LAUNCHERS.contains(&program) {
-            program = name_of(words.find(|word| !is_launcher_argument(word))?);
+    pub fn of<'a>(words: impl Iterator<Item = &'a str> + Clone) -> Option<Self> {
+        match Self::named_by(words.clone())? {
+            Self::Test if words.clone().any(|word| word == "--no-run") => Some(Self::Build),
+            Self::Test if words.clone().any(|word| NOT_TESTING.contains(&word)) => None,
+            job => Some(job),
         }
+    }
+
+    fn named_by<'a>(mut words: impl Iterator<Item = &'a str> + Clone) -> Option<Self> {
+        let mut path = words.next()?;
+        while LAUNCHERS.contains(&name_of(path)) {
+            path = words.find(|word| !is_launcher_argument(word))?;
+        }
+        let program = name_of(path);
         match program {
             "node" => words.any(|word| word == "--test").then_some(Self::Test),
             "runtests.py" => Some(Self::Test),
+            "mvn" | "mvnw" if words.clone().any(|word| word == "verify") => Some(Self::Test),
+            _ if is_test_script(path) => Some(Self::Test),
             _ if DISPATCHERS.contains(&program) => {
                 let targets = words.take_while(|word| *word != "--" && !NOT_RUNNING.contains(word));
                 let mut jobs = targets.filter_map(|word| find(PROGRAMS, word).or_else(|| of_target(word)));
@@ -96,7 +102,15 @@ fn find(table: &[(Job, &[&str])], word: &str) -> Option<Job> {
     table.iter().find(|(_, names)| names.contains(&word)).map(|(job, _)| *job)
 }
 
+/// `bin/test` or `./run_tests.sh`, but not the shell's `test` or `/usr/bin/test`.
+fn is_test_script(path: &str) -> bool {
+    let name = path.rsplit_once('/').filter(|_| !path.starts_with('/')).map(|(_, name)| name);
+    name.is_some_and(|name| TEST_SCRIPTS.contains(&name.trim_end_matches(".sh")))
+}
+
 fn of_target(word: &str) -> Option<Job> {
+    // Gradle puts the project first: `:app:test`.
+    let word = if word.starts_with(':') { word.rsplit(':').next()? } else { word };
     find(TARGETS, word).or_else(|| find(TARGETS, word.split([':', '-', '_']).next()?))
 }
 

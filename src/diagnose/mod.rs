@@ -32,6 +32,8 @@ pub struct Diagnosis {
     pub counted: usize,
     /// The runner stopped at a failure, so later tests may not have run.
     pub stopped_early: bool,
+    /// A test program died without naming a test, so `tests` is not the whole failure.
+    pub crashed: bool,
     /// A tool's closing line says that it failed, whether or not the details are there.
     gave_up: bool,
 }
@@ -79,6 +81,11 @@ impl Diagnosis {
     /// Whether the output alone shows a failure. This is what finds one behind a pipe.
     pub fn shows_failure(&self) -> bool {
         self.gave_up || self.counted > 0 || self.names_failure()
+    }
+
+    /// Whether tests ran and failed, named or not.
+    pub fn has_red_tests(&self) -> bool {
+        !self.tests.is_empty() || self.counted > 0
     }
 
     /// Whether the output says which test or which line is at fault.

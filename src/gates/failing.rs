@@ -11,7 +11,7 @@ use super::ran::Ran;
 use crate::diagnose::{Diagnosis, Job};
 use crate::engine::Context;
 use crate::session::State;
-use crate::{secrets, text};
+use crate::{memory, secrets, text};
 
 const MAX_COMMANDS: usize = 16;
 const MAX_TESTS_TEXT: usize = 1_000;
@@ -49,11 +49,19 @@ impl RedTests {
         Self { command: stored_form(command), summary: secrets::redact(&summary).into_owned() }
     }
 
-    /// `cargo test` runs all that `cargo test cart` does.
     fn is_covered_by(&self, command: &str) -> bool {
-        let rest = self.command.strip_prefix(&stored_form(command));
-        rest.is_some_and(|rest| rest.is_empty() || rest.starts_with(' '))
+        covers(&stored_form(command), &self.command)
     }
+
+    /// Whether `command` may run only a part of what failed.
+    pub fn is_wider_than(&self, command: &str) -> bool {
+        covers(&self.command, &stored_form(command)) && !self.is_covered_by(command)
+    }
+}
+
+/// `cargo test` runs all that `cargo test cart` does.
+fn covers(whole: &str, part: &str) -> bool {
+    part.strip_prefix(whole).is_some_and(|rest| rest.is_empty() || rest.starts_with(' '))
 }
 
 /// The tests that were failing when they last ran.
@@ -76,8 +84,7 @@ pub(super) fn note_command(cx: &Context<'_>, ran: &Ran) -> Result<u32> {
         }
         return Ok(0);
     };
-    // A silent status 1 is an answer, from `grep` or `test`.
-    if ran.output.trim().is_empty() {
+    if ran.output.trim().is_empty() || ran.exit.is_some_and(|exit| memory::is_answer(cx, exit, ran.output)) {
         return Ok(0);
     }
     let result = result_of(diagnosis, ran.output);

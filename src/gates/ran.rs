@@ -34,7 +34,7 @@ impl<'a> Ran<'a> {
         let failure = diagnosis.filter(|diagnosis| failed || diagnosis.shows_failure());
         let test = jobs.iter().rfind(|(job, _)| *job == Job::Test);
         let job = match &failure {
-            Some(diagnosis) if diagnosis.tests.is_empty() && diagnosis.counted == 0 => {
+            Some(diagnosis) if !diagnosis.has_red_tests() => {
                 // Any of several jobs may be at fault, and so may a later command if the output blames no job.
                 let is_last = |at: usize| outline.commands[at + 1..].iter().all(|later| later.before == Join::Pipe);
                 jobs.first().filter(|(_, at)| jobs.len() == 1 && (diagnosis.shows_failure() || is_last(*at)))

@@ -16,7 +16,7 @@ use super::step::{self, Step};
 use super::store::Store;
 use super::tutor::Tutor;
 use super::unchanged::List;
-use super::{preference, shared};
+use super::{preference, reading, shared};
 use crate::engine::{self, Action, Change, Context, FileEdit, Finding, Kind, Outcome, Report, Start, Status, Verdict};
 use crate::shell::Outline;
 use crate::{clock, faults, guard, secrets};
@@ -144,6 +144,12 @@ fn after_command(cx: &Context, command: &str, outcome: &Outcome, is_heard: bool)
         Ended { command: &command, steps: &steps, status: outcome.status, output: &outcome.output },
         is_heard,
     )
+}
+
+/// Whether the status of the event's command is an answer and no failure: no match, a difference, the state of CI.
+pub fn is_answer(cx: &Context, exit: i32, output: &str) -> bool {
+    let (Some(outline), Some(command)) = (cx.event.outline(), cx.event.command()) else { return false };
+    reading::is_answer(&step::steps_in(outline, command, &Place::of(cx.workspace)), exit, output)
 }
 
 fn after_background(cx: &Context, call_id: &str, outcome: &Outcome, is_heard: bool) -> Report {

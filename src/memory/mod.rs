@@ -44,7 +44,7 @@ use serde::{Deserialize, Serialize};
 
 pub use brief::{brief, relevant, session_lessons};
 pub use catalog::{Catalog, Entry, Evidence, Reach};
-pub use check::{applied_corrections, check, check_unheard};
+pub use check::{applied_corrections, check, check_unheard, is_answer};
 pub use correction::Correction;
 pub use lesson::{Id, Lesson};
 pub use place::Place;

@@ -91,6 +91,16 @@ pub fn read_failure(steps: &[Step], exit: i32, output: &str, place: &Place) -> F
     inquiry.culprit(&sign::find(output)).unwrap_or_else(|| inquiry.unexplained())
 }
 
+/// Whether a line's status answers a question, rather than reporting a fault.
+pub fn is_answer(steps: &[Step], exit: i32, output: &str) -> bool {
+    let deciders = || steps.iter().filter(|step| step.wiring.fails_line);
+    let asks = exit == 1 && deciders().any(|step| step.is_in(QUESTIONS));
+    let is_quiet = output.trim().is_empty();
+    deciders().any(|step| step.is_in(CI_WATCHERS))
+        || asks && (is_quiet || !deciders().any(|step| step.does_work() && !step.is_in(QUESTIONS)))
+        || is_quiet && deciders().all(|step| step.is_viewer() && !step.wiring.audible)
+}
+
 struct Inquiry<'a> {
     steps: &'a [Step],
     /// The steps that may have failed.
@@ -221,14 +231,8 @@ impl Inquiry<'_> {
         lines.find(|line| line.starts_with(char::is_alphabetic)).unwrap_or(sign.line)
     }
 
-    /// Whether the status answers a question, rather than reporting a fault.
     fn is_answer(&self) -> bool {
-        let deciders = || self.steps.iter().filter(|step| step.wiring.fails_line);
-        let asks = self.exit == 1 && deciders().any(|step| step.is_in(QUESTIONS));
-        let is_quiet = self.output.trim().is_empty();
-        deciders().any(|step| step.is_in(CI_WATCHERS))
-            || asks && (is_quiet || !deciders().any(|step| step.does_work() && !step.is_in(QUESTIONS)))
-            || is_quiet && deciders().all(|step| step.is_viewer() && !step.wiring.audible)
+        is_answer(self.steps, self.exit, self.output)
     }
 
     fn unexplained(&self) -> Failure {

@@ -89,3 +89,13 @@ fn it_can_be_switched_off() {
         assert!(!world.bash("./run.sh").ends(1, "no").text().contains("in a row"));
     }
 }
+
+#[test]
+fn asking_the_same_question_again_is_no_loop() {
+    let world = World::new();
+    for (command, code, output) in [("gh pr checks 7", 8, "build\tpending\t0"), ("diff a b", 1, "< a\n> b")] {
+        for _ in 0..3 {
+            assert_silent(world.bash(command).ends(code, output));
+        }
+    }
+}

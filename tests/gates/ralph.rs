@@ -106,3 +106,31 @@ fn a_failure_left_behind_is_filed_in_tx() {
     );
     assert_eq!(world.read(".tx/pending-fixes"), "tx-fix001\n");
 }
+
+#[test]
+fn a_test_run_of_any_common_stack_counts_if_it_runs_tests() {
+    let runs =
+        ["./gradlew :app:test", "mvn -q verify", "bundle exec rspec", "bin/rails test", "dotnet test", "bin/test"];
+    let others =
+        ["pytest --version", "pytest --collect-only", "cargo test --no-run", "bundle add rspec", "test -d src"];
+    for (commands, expected) in [(&runs[..], ""), (&others[..], "TESTS_NOT_RUN")] {
+        for command in commands {
+            let world = ralph();
+            world.sh("git commit -qam work --allow-empty");
+            world.bash(command).ends(0, "ok");
+            assert_eq!(failures(&world), expected, "{command}");
+        }
+    }
+}
+
+#[test]
+fn a_part_that_passes_does_not_undo_a_failure_of_the_whole() {
+    let world = ralph();
+    world.agent_writes("src/app.py", "BUG test_total\n");
+    world.sh("git commit -qam work");
+    world.agent_runs("pytest");
+    world.bash("pytest tests/other.py").ends(0, "1 passed in 0.01s");
+    assert_eq!(failures(&world), "TESTS_FAILED");
+    world.bash("pytest").ends(0, "2 passed in 0.01s");
+    assert_eq!(failures(&world), "");
+}

@@ -311,3 +311,58 @@ fn an_empty_table_asks_for_the_agents_own_run_in_a_project_and_nothing_from_a_us
     world.agent_runs("pytest");
     assert_silent(world.stop());
 }
+
+#[test]
+fn an_old_failure_does_not_hide_the_suites_after_it() {
+    let mut world = World::new();
+    world.install_suite();
+    world.install_script("jest", "#!/bin/sh\n! grep broken src/app.js\n");
+    world.write("src/old.py", "BUG test_old\n");
+    world.trusted_settings("[stop]\ntest = 'pytest && jest'");
+    world.prompt("Go.");
+    world.agent_runs("pytest");
+    world.agent_writes("src/app.js", "broken\n");
+    assert_contains(&world.stop().text(), &["TESTS_FAILED: `jest` exited with status 1", "test_old"]);
+
+    world.agent_writes("src/app.js", "mended\n");
+    let reply = world.stop();
+    assert_eq!(reply.decision(), "pass");
+    assert!(reply.notice().ends_with("test_old"), "{reply:?}");
+}
+
+#[test]
+fn nor_does_it_excuse_a_crash_beside_it() {
+    let cases = [
+        (
+            "--- FAIL: TestOld (0.00s)\nFAIL\nFAIL\tshop/a\t0.1s\n",
+            "panic: test timed out after 10m0s\nFAIL\tshop/b\t600s\n",
+        ),
+        (
+            "test old ... FAILED\ntest result: FAILED. 0 passed; 1 failed\n",
+            "Caused by:\n  process didn't exit successfully: `deps/cart` (signal: 6, SIGABRT: process abort signal)\n",
+        ),
+    ];
+    for (old, crash) in cases {
+        let world = World::new();
+        world.write("~/output", old);
+        world.trusted_settings("[stop]\ntest = 'cat ~/output; false'");
+        world.prompt("Go.");
+        world.agent_runs("cat ~/output; false");
+        world.agent_writes("src/app.py", "v2\n");
+        assert_eq!(world.stop().decision(), "pass");
+        world.write("~/output", [old, crash].concat());
+        world.agent_writes("src/app.py", "v3\n");
+        assert_contains(&world.stop().text(), &["TESTS_FAILED", crash.trim_end()]);
+    }
+}
+
+#[test]
+fn the_command_may_be_written_as_a_person_would_type_it() {
+    let mut world = World::new();
+    world.install_suite();
+    world.write("env.sh", "");
+    world.trusted_settings("[stop]\ntest = 'source ./env.sh && pytest | tail'");
+    assert_silent(world.stop());
+    world.agent_writes("src/app.py", "BUG test_total\n");
+    assert_contains(&world.stop().text(), &["TESTS_FAILED", "test_total"]);
+}

@@ -26,6 +26,7 @@ pub(super) fn test(lines: &[&str], tests: &mut Tests) {
             running = None;
             tests.leave();
         } else if raw.starts_with("FAIL\t") || raw.starts_with("ok  \t") {
+            tests.crashed |= raw.starts_with("FAIL") && tests.suite.is_empty() && !raw.ends_with("[build failed]");
             logs = HashMap::new();
             tests.end_suite();
         } else if raw.starts_with("panic: ") && tests.current.is_some() {

@@ -34,7 +34,8 @@ pub(super) fn read(lines: &[&str]) -> Diagnosis {
         reader(lines, &mut tests);
         tests.end_suite();
     }
-    Diagnosis { tests: tests.all, counted: tests.counted, stopped_early: tests.stopped_early, ..Diagnosis::default() }
+    let Tests { all, counted, stopped_early, crashed, .. } = tests;
+    Diagnosis { tests: all, counted, stopped_early, crashed, ..Diagnosis::default() }
 }
 
 /// The failed tests found so far.
@@ -48,6 +49,7 @@ struct Tests {
     listening: bool,
     counted: usize,
     stopped_early: bool,
+    crashed: bool,
 }
 
 impl Tests {

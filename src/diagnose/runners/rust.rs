@@ -37,6 +37,8 @@ pub(super) fn libtest(lines: &[&str], tests: &mut Tests) {
         } else if line.starts_with("Summary [") {
             tests.count(count_of(line, &["failed", "timed"]));
             tests.stopped_early |= line.contains('/');
+        } else if line.starts_with("process didn't exit successfully") && line.contains("(signal: ") {
+            tests.crashed = true;
         } else if line.starts_with("error: test failed") {
             target_failed = true;
         } else if line.starts_with("error: ") && (line.ends_with("target failed:") || line.ends_with("targets failed:"))

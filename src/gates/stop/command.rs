@@ -5,7 +5,9 @@ use std::process::Command;
 use std::time::Duration;
 
 use crate::diagnose::{self, Diagnosis, MAX_OUTPUT};
+use crate::gates::ran::job_of;
 use crate::process::{self, Options};
+use crate::shell::{self, Join};
 
 /// The bytes of detail given for one command.
 const DETAIL: usize = 1_500;
@@ -22,18 +24,39 @@ pub struct Trouble {
 /// Runs `command` in a shell at `root`.
 pub fn run(command: &str, root: &Path, timeout: Duration) -> Result<(), Trouble> {
     let trouble = |ending, diagnosis| Trouble { command: command.to_owned(), ending, diagnosis };
-    let mut shell = Command::new("/bin/sh");
+    // People write the command as they would type it, and Debian's `sh` has no `source`.
+    let mut shell = Command::new(if Path::new("/bin/bash").exists() { "/bin/bash" } else { "/bin/sh" });
     shell.args(["-c", command]).current_dir(root);
     let options = Options { merge_output: true, max_output: MAX_OUTPUT, ..Options::within(timeout) };
     let done = process::run(shell, options).map_err(|error| trouble(format!("could not be started: {error}"), None))?;
     let output = String::from_utf8_lossy(&done.stdout);
     let (what, diagnosis) = match done.code {
-        Some(0) => return Ok(()),
+        Some(0) => match is_piped(command).then(|| Diagnosis::of(&output)).filter(Diagnosis::has_red_tests) {
+            Some(hidden) => ("has failing tests, which its pipe hides.".to_owned(), Some(Box::new(hidden))),
+            None => return Ok(()),
+        },
         None => (format!("timed out after {timeout:.0?} and was ended. Look for something that hangs."), None),
         Some(126 | 127) => ("could not be run.".to_owned(), None),
         Some(code) => (format!("exited with status {code}."), Some(Box::new(Diagnosis::of(&output)))),
     };
     Err(trouble(format!("{what}\n{}", diagnose::last_lines(&output, DETAIL)), diagnosis))
+}
+
+/// Whether a pipe may hide the command's status. With `||`, it has made its own allowance for a failure.
+fn is_piped(command: &str) -> bool {
+    let outline = shell::outline(command);
+    let has = |join| outline.commands.iter().any(|it| it.before == join);
+    has(Join::Pipe) && !has(Join::Or)
+}
+
+/// The parts of `cargo test && npm test`, if each is a test, lint or build and so can run without the others.
+pub fn suites(command: &str) -> Option<Vec<&str>> {
+    let stands_alone = |part: &&str| {
+        let outline = shell::outline(part);
+        outline.problem.is_none() && matches!(&outline.commands[..], [only] if job_of(only).is_some())
+    };
+    let parts: Vec<_> = command.split("&&").map(str::trim).collect();
+    parts.iter().all(stands_alone).then_some(parts)
 }
 
 impl Trouble {

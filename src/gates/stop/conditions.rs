@@ -120,20 +120,34 @@ impl Reviewer<'_> {
         };
         let how = if self.has_passed(command) { "not needed: this tree has passed" } else { "run" };
         self.review.facts.push(("tests", how.into()));
-        let Err(mut trouble) = self.run(command) else {
+        let Err(trouble) = self.run(command) else {
             faults::noted("stop gate", watch::suite_passed(self.cx, command));
             return true;
         };
+        if !self.is_excused(command, trouble) {
+            return false;
+        }
+        // An old failure in one suite has kept those after it from running.
+        for suite in command::suites(command).into_iter().flatten().skip(1) {
+            if self.run(suite).is_err_and(|trouble| !self.is_excused(suite, trouble)) {
+                break;
+            }
+        }
+        false
+    }
+
+    /// Whether all that went wrong with the test `command` is old. If not, the condition is unmet.
+    fn is_excused(&mut self, command: &str, mut trouble: Trouble) -> bool {
         let Some(diagnosis) = &mut trouble.diagnosis else {
             return self.fail("TESTS_NOT_RUN", trouble.explain(&self.cx.workspace.root));
         };
         faults::noted("stop gate", failing::note_suite(self.cx, command, Some(diagnosis)));
-        diagnosis.stopped_early |= command.contains("&&");
+        diagnosis.stopped_early |= command.contains("&&") && command::suites(command).is_none();
         if self.excuse_known(diagnosis) {
-            return false;
+            return true;
         }
         self.review.first_failure = diagnosis.failures().into_iter().next();
-        let did_not_compile = diagnosis.tests.is_empty() && diagnosis.counted == 0 && diagnosis.names_failure();
+        let did_not_compile = !diagnosis.has_red_tests() && diagnosis.names_failure();
         self.fail(
             if did_not_compile { "BUILD_FAILED" } else { "TESTS_FAILED" },
             trouble.explain(&self.cx.workspace.root),
@@ -156,11 +170,13 @@ impl Reviewer<'_> {
         } else {
             ""
         };
-        self.review
-            .remarks
-            .push(format!("Already failing before this session's first edit, and not held against it:\n{list}{doubt}"));
-        self.review.facts.push(("known_failures", old.into()));
-        diagnosis.counted == 0 && diagnosis.failures().iter().all(|name| known.take(name))
+        let remark =
+            format!("Already failing before this session's first edit, and not held against it:\n{list}{doubt}");
+        if !self.review.remarks.contains(&remark) {
+            self.review.remarks.push(remark);
+            self.review.facts.push(("known_failures", old.into()));
+        }
+        !diagnosis.crashed && diagnosis.counted == 0 && diagnosis.failures().iter().all(|name| known.take(name))
     }
 
     /// With no command of its own to run, the gate asks for a test run by the agent on the tree as it is.
@@ -177,7 +193,7 @@ impl Reviewer<'_> {
                 let list = failing::red_tests(self.cx).map(|red| red.summary).unwrap_or_default();
                 self.fail(
                     "TESTS_FAILED",
-                    format!("your last test run failed. Fix it, and run the tests again.\n{list}"),
+                    format!("your test run failed, and nothing has changed since. Fix it, and run it again.\n{list}"),
                 )
             }
             None => {

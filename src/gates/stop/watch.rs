@@ -100,12 +100,21 @@ pub fn witness(cx: &Context<'_>, ran: &Ran) -> Result<()> {
     let started =
         progress.started.iter().find(|(other, _)| *other == call(cx)).map_or_else(clock::now_ms, |(_, at)| *at);
     for command in vouched.into_iter().filter(|_| tree.tracked_changed <= started) {
+        if command == ANY_TEST && ran.failure.is_none() && skirts_a_failure(cx, ran, tree.id, &progress) {
+            continue;
+        }
         Runs::record(cx, command, tree.id, started, ran.failure.as_ref())?;
         if settings.test.as_deref() == Some(command) && ran.failure.is_none() {
             suite_passed(cx, command)?;
         }
     }
     Ok(())
+}
+
+/// Whether `ran` is only a part of a test run that failed on this very tree, so that its pass changes nothing.
+fn skirts_a_failure(cx: &Context<'_>, ran: &Ran, tree: u64, progress: &Progress) -> bool {
+    failing::red_tests(cx).is_some_and(|red| red.is_wider_than(ran.subject()))
+        && Runs::read(cx).current(ANY_TEST, tree, progress).is_some_and(|run| !run.passed)
 }
 
 /// Once the whole suite has passed, no failure is old any more.
