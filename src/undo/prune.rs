@@ -18,6 +18,8 @@ use crate::{clock, files};
 
 /// How often a store that is within its size is searched for old snapshots.
 const INTERVAL: Duration = Duration::from_secs(60 * 60);
+/// The extension of a manifest that has been set aside.
+const DAMAGED: &str = "damaged";
 
 /// Prunes if the store has outgrown its limit or has not been looked at for a while.
 pub fn when_due(store: &Store, settings: &UndoSettings) -> Result<()> {
@@ -42,13 +44,15 @@ pub fn now(store: &Store, settings: &UndoSettings) -> Result<()> {
     for (rank, (path, written)) in store.manifest_files()?.into_iter().enumerate() {
         match Stored::read(&path)? {
             Stored::Newer => knows_all_content = false,
-            Stored::Damaged => fs::rename(&path, path.with_extension("damaged"))?,
+            Stored::Damaged => fs::rename(&path, path.with_extension(DAMAGED))?,
             Stored::Snapshot(manifest) => {
                 let blobs = manifest.blobs().map(|blob| (OsString::from(&blob.hash), blob.size));
                 let new: HashSet<_> = blobs.filter(|(hash, _)| !kept.contains(hash)).collect();
                 let size: u64 = new.iter().map(|(_, size)| size).sum();
-                is_full |= used + size > room;
-                if rank > 0 && (is_full || age(written) > max_age) {
+                // One that could never fit, as a restore's backup may be, does not take the older ones with it.
+                let is_oversized = size > room;
+                is_full |= !is_oversized && used + size > room;
+                if rank > 0 && (is_full || is_oversized || age(written) > max_age) {
                     fs::remove_file(&path)?;
                 } else {
                     used += size;
@@ -59,11 +63,27 @@ pub fn now(store: &Store, settings: &UndoSettings) -> Result<()> {
     }
     remove_all_but(&store.tmp_dir(), &HashSet::new())?;
     if knows_all_content {
+        kept.extend(named_by_damaged(store, max_age)?);
         remove_all_but(&store.content_dir(), &kept)?;
     }
     files::write_atomic(&store.usage_file(), format!("{used}\n").as_bytes())?;
     files::write_atomic(&store.dir().join("pruned"), b"")?;
     Ok(())
+}
+
+/// The hashes that can still be read in damaged manifests younger than `max_age`. Their content may be the only copy
+/// of someone's work, and can be copied out of the store.
+fn named_by_damaged(store: &Store, max_age: Duration) -> Result<Vec<OsString>> {
+    let mut hashes = Vec::new();
+    for path in files::entries(&store.snapshots_dir()).filter(|path| path.extension() == Some(DAMAGED.as_ref())) {
+        if age(fs::metadata(&path)?.modified()?) <= max_age {
+            let bytes = fs::read(&path)?;
+            let text = String::from_utf8_lossy(&bytes);
+            let words = text.split(|letter: char| !letter.is_ascii_hexdigit());
+            hashes.extend(words.filter(|word| word.len() == 2 * blake3::OUT_LEN).map(OsString::from));
+        }
+    }
+    Ok(hashes)
 }
 
 fn remove_all_but(folder: &Path, kept: &HashSet<OsString>) -> Result<()> {

@@ -136,7 +136,7 @@ impl Store {
         self.dir.join("usage")
     }
 
-    fn snapshots_dir(&self) -> PathBuf {
+    pub(super) fn snapshots_dir(&self) -> PathBuf {
         self.dir.join("snapshots")
     }
 

@@ -124,6 +124,36 @@ fn the_oldest_go_when_the_store_is_full() {
 }
 
 #[test]
+fn a_backup_that_is_too_big_to_keep_does_not_take_older_snapshots_with_it() {
+    let world = passing("undo.max_total_mb = 1");
+    world.sh("echo 1 > a; echo 2 > b; echo 3 > c");
+    lose(&world, "rm a");
+    lose(&world, "rm b");
+    world.write("b", vec![0; 2 << 20]);
+    world.run(["undo"]).ok();
+    lose(&world, "rm c");
+    let commands: Vec<Value> = snapshots(&world).iter().map(|snapshot| snapshot["command"].clone()).collect();
+    assert_eq!((commands, stored(&world, "content").len()), (vec![json!("rm c"), json!("rm b"), json!("rm a")], 3));
+}
+
+#[test]
+fn what_a_damaged_manifest_names_is_kept_for_as_long_as_a_snapshot() {
+    let world = lenient();
+    world.sh("echo only copy > a; echo 2 > b; echo 3 > c");
+    lose(&world, "rm a");
+    let (manifest, copy) = (stored(&world, "snapshots").remove(0), stored(&world, "content").remove(0));
+    fs::write(&manifest, fs::read_to_string(&manifest).unwrap().trim_end_matches('}')).unwrap();
+    backdate(&world.path(STORE).join("pruned"));
+    lose(&world, "rm b");
+    assert_eq!(fs::read_to_string(&copy).unwrap(), "only copy\n");
+
+    backdate(&manifest.with_extension("damaged"));
+    backdate(&world.path(STORE).join("pruned"));
+    lose(&world, "rm c");
+    assert!(!copy.exists());
+}
+
+#[test]
 fn old_snapshots_go_but_not_content_that_a_newer_one_shares() {
     let world = lenient();
     world.sh("echo shared > a; echo shared > b; echo old > c");
