@@ -45,7 +45,11 @@ impl Checkout {
 
     /// The status, or why git did not give one.
     pub fn status(&self) -> Result<&Status, &str> {
-        let read = || Status::read(&Git::new(&self.repo)).inspect_err(|error| faults::note("git status", error));
+        let read = || match self.repo.work_tree == self.repo.git_dir {
+            // A bare repository has no files to have changed, and git would call the question an error.
+            true => Ok(Status::default()),
+            false => Status::read(&Git::new(&self.repo)).inspect_err(|error| faults::note("git status", error)),
+        };
         self.status.get_or_init(|| read().map_err(|error| error.to_string())).as_ref().map_err(String::as_str)
     }
 

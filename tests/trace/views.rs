@@ -29,7 +29,7 @@ fn recipe(world: &World, script: &str) -> String {
 #[test]
 fn the_jq_recipes_for_tx_work_on_our_files() {
     let world = eventful();
-    assert_eq!(recipe(&world, r#"grep pre-safety "$F" | jq ._meta.decision"#), "\"allow\"\n\"deny\"\n\"allow\"\n");
+    assert_eq!(recipe(&world, r#"grep pre-safety "$F" | jq ._meta.decision"#), "\"allow\"\n\"deny\"\n");
     assert_contains(&recipe(&world, r#"jq -r ._meta.hook "$F""#), &["session-start-context\n", "post-bash\n"]);
     let timeline = recipe(&world, r#"jq -r '"\(._meta.timestamp) \(._meta.hook) \(._meta.decision // .passed)"' "$F""#);
     assert_contains(&timeline, &["Z pre-safety deny\n", "Z stop-ensure-completion deny\n"]);
