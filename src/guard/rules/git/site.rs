@@ -76,7 +76,11 @@ impl Site {
         self.checkout = match (made, &found) {
             (Some((_, shared)), _) => shared.clone(),
             (None, Found::Absent | Found::Gone) => None,
-            (None, _) => bare(judge, &dir).or_else(|| appraiser.checkout(&dir)),
+            (None, _) => match bare(judge, &dir) {
+                // It has no files to lose, and git refuses to give it a status.
+                Some(_) if is_about_files => None,
+                bare => bare.or_else(|| appraiser.checkout(&dir)),
+            },
         };
         let on_disk = || self.checkout.as_ref().map(|it| &it.repo.work_tree);
         self.root = made.map(|(root, _)| root).or_else(on_disk).unwrap_or(&dir).clone();
