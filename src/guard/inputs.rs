@@ -43,6 +43,16 @@ impl Inputs<'_> {
         }
     }
 
+    /// The programs whose output may reach standard input.
+    pub fn producers(&self) -> Vec<&Invocation> {
+        self.invocation.stdin.text().map(|text| self.walk.origins(text)).unwrap_or_default()
+    }
+
+    /// The invocations that run before this one.
+    pub fn earlier(&self) -> impl Iterator<Item = &Invocation> {
+        self.walk.invocations.iter().take_while(|other| !std::ptr::eq(*other, self.invocation))
+    }
+
     fn ancestry(&self) -> impl Iterator<Item = &Invocation> {
         std::iter::successors(Some(self.invocation), |invocation| self.walk.invocations.get(invocation.parent?))
     }

@@ -1,4 +1,4 @@
-//! Programs that download or unpack, as far as their words say which files they write.
+//! Programs that download, pack or unpack, as far as their words say which files they write or remove.
 
 use crate::guard::{Effect, Syntax, Writing};
 use crate::shell::{Invocation, Word};
@@ -10,13 +10,17 @@ const CURL: Syntax = Syntax::exact(
 const WGET: Syntax = Syntax::gnu("-O|--output-document= -c|--continue -o= -a= -P= -U= -T= -t= -e= -i= -n= --spider");
 pub const TAR: Syntax = Syntax::gnu(
     "-f|--file= -C|--directory= -c|--create -x|--extract|--get -k|--keep-old-files --skip-old-files -O|--to-stdout \
-     --backup=? --strip-components= --exclude= --transform= -T|--files-from= -X= -I= -h",
+     --backup=? --strip-components= --exclude= --transform= -T|--files-from= -X= -I= -h \
+     --remove-files",
 );
+const ZIP: Syntax = Syntax::gnu("-m|--move -r|--recurse-paths -P= -b= -n= -t= -x|--exclude -i|--include");
 const UNZIP: Syntax = Syntax::gnu("-o -d= -x= -P= -j");
 
 pub fn effects(invocation: &Invocation, effects: &mut Vec<Effect>) {
     let words = invocation.args();
-    let targets = match super::core_name(invocation) {
+    let program = super::core_name(invocation);
+    effects.extend(removed_once_packed(program, words));
+    let targets = match program {
         "curl" => curl(words),
         "wget" => wget(words),
         "tar" | "bsdtar" => tar(words),
@@ -25,6 +29,24 @@ pub fn effects(invocation: &Invocation, effects: &mut Vec<Effect>) {
     };
     let files = targets.into_iter().filter(|target| *target != "-");
     effects.extend(files.map(|target| Effect::Write { target, how: Writing::Replace }));
+}
+
+/// The members that `tar --remove-files` and `zip -m` delete. Which ones a filter would spare is not worked out.
+fn removed_once_packed(program: &str, words: &[Word]) -> Vec<Effect> {
+    match program {
+        "tar" => {
+            let words = tar_words(words);
+            let args = TAR.parse(&words);
+            let members = args.operands.iter().filter(|_| args.has("--remove-files") && !args.has("--help"));
+            members.map(|member| Effect::delete(&inside(args.value("-C"), member), true)).collect()
+        }
+        "zip" => {
+            let args = ZIP.parse(words.iter().take_while(|word| !matches!(word.as_str(), "-x" | "-i")));
+            let members = args.operands.iter().skip(1).filter(|_| args.has("--move") && !args.wants_help());
+            members.map(|member| Effect::delete(member, args.has("-r"))).collect()
+        }
+        _ => Vec::new(),
+    }
 }
 
 fn curl(words: &[Word]) -> Vec<Word> {

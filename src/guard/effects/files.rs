@@ -33,18 +33,16 @@ pub fn effects(invocation: &Invocation, effects: &mut Vec<Effect>) {
         "rm" | "srm" => parse(RM).map(|args| delete(&args, args.has("-r"))),
         "unlink" => parse(RM).map(|args| delete(&args, false)),
         "rimraf" | "del-cli" | "premove" => {
-            parse(RIMRAF).filter(|args| !args.has("--dry-run")).map(|args| delete(&args, true))
+            parse(RIMRAF).filter(|args| !args.has("--dry-run")).map(|args| delete_globs(&args))
         }
         "shred" => parse(SHRED).map(|args| write(&args.operands, Writing::Replace)),
         "truncate" => parse(TRUNCATE).map(|args| truncate(&args)),
-        "tee" | "sponge" => parse(TEE).map(|args| tee(invocation, &args)),
+        "tee" => parse(TEE).map(|args| tee(&args)),
         "dd" => Some(dd(invocation.args())),
         "touch" => parse(TOUCH).map(|args| write(&args.operands, Writing::Append)),
         "mkdir" => parse(MKDIR).map(|args| args.operands_from(0).into_iter().map(Effect::MakeDir).collect()),
         "sed" => parse(SED).filter(|args| args.has("-i")).map(|args| sed(&args)),
-        "perl" => {
-            parse(PERL).filter(|args| args.has("-i") && args.has("-e")).map(|args| write(&args.operands, Writing::Edit))
-        }
+        "perl" => parse(PERL).filter(|args| args.has("-i") && args.has("-e")).map(|args| perl(&args)),
         "sort" => parse(SORT).map(|args| sort(&args)),
         "uniq" => parse(UNIQ).map(|args| write(args.operands.get(1..).unwrap_or_default(), Writing::Replace)),
         "virtualenv" => parse(VENV).map(|args| clear_venv(&args, 0)),
@@ -60,6 +58,16 @@ pub fn effects(invocation: &Invocation, effects: &mut Vec<Effect>) {
 
 fn delete(args: &Args<'_>, recursive: bool) -> Vec<Effect> {
     args.operands.iter().map(|target| Effect::delete(target, recursive)).collect()
+}
+
+/// These programs expand a quoted glob themselves. One that matches all of a folder stands for the folder.
+fn delete_globs(args: &Args<'_>) -> Vec<Effect> {
+    let delete = |target: &&Word| {
+        let folder = ["/**/*", "/**", "/*"].iter().find_map(|all| target.known()?.strip_suffix(all));
+        let folder = folder.filter(|folder| !folder.is_empty() && !target.is_glob());
+        Effect::delete(&folder.map_or_else(|| (*target).clone(), |folder| target.with_text(folder)), true)
+    };
+    args.operands.iter().map(delete).collect()
 }
 
 fn write(targets: &[&Word], how: Writing) -> Vec<Effect> {
@@ -83,14 +91,19 @@ fn truncate(args: &Args<'_>) -> Vec<Effect> {
     write(&args.operands, if only_grows { Writing::Append } else { Writing::Replace })
 }
 
-fn tee(invocation: &Invocation, args: &Args<'_>) -> Vec<Effect> {
-    let how = match () {
-        () if args.has("--append") => Writing::Append,
-        // `sponge` exists to write a file back after a pipeline has read it.
-        () if invocation.program == "sponge" => Writing::Edit,
-        () => Writing::Replace,
+fn tee(args: &Args<'_>) -> Vec<Effect> {
+    write(&args.operands, if args.has("--append") { Writing::Append } else { Writing::Replace })
+}
+
+/// Under `-n`, only what the code prints is left in the file.
+fn perl(args: &Args<'_>) -> Vec<Effect> {
+    // A call of anything, or a module, may print as well.
+    let is_silent = |code: &Word| {
+        code.known().is_some_and(|code| !["print", "say", "write", "("].iter().any(|word| code.contains(word)))
     };
-    write(&args.operands, how)
+    let keeps_backup = args.value("-i").is_some();
+    let empties = args.has("-n") && !args.has_any(&["-p", "-M"]) && !keeps_backup && args.values("-e").all(is_silent);
+    write(&args.operands, if empties { Writing::Replace } else { Writing::Edit })
 }
 
 fn dd(words: &[Word]) -> Vec<Effect> {

@@ -7,6 +7,7 @@ mod database;
 mod files;
 pub mod git;
 mod interpreters;
+mod piped;
 mod system;
 mod tools;
 pub(super) mod transfers;
@@ -20,7 +21,7 @@ const FAMILIES: &[fn(&Invocation, &mut Vec<Effect>)] =
 
 /// The same, for programs that take their orders from a script or from standard input as well.
 const READING_FAMILIES: &[fn(&Invocation, &Inputs, &mut Vec<Effect>)] =
-    &[database::effects, tools::effects, interpreters::effects];
+    &[database::effects, tools::effects, interpreters::effects, piped::effects];
 
 /// The effects of the invocation's redirections, then those of its program.
 pub fn of(invocation: &Invocation, inputs: &Inputs) -> Vec<Effect> {

@@ -1,6 +1,7 @@
 //! Programs that print the environment, or a credential that they keep or fetch.
 
 use super::{Inlet, Passage, runs};
+use crate::guard::Syntax;
 use crate::shell::{Invocation, Word};
 
 /// Commands that print a credential. If there are words after one, it does so only with an argument that holds one.
@@ -58,6 +59,9 @@ const ISSUERS: &[(&str, &[&str])] = &[
 /// Flags by which those commands write a file instead.
 const TO_FILE: &[&str] = &["--out-file", "--in-place"];
 
+/// A container's environment holds what these files do.
+const ENV_FILES: Syntax = Syntax::exact("--env-file=");
+
 pub fn passages(invocation: &Invocation) -> Option<Vec<Passage>> {
     let words = invocation.args();
     let (flags, names): (Vec<&str>, Vec<&str>) =
@@ -79,6 +83,9 @@ pub fn passages(invocation: &Invocation) -> Option<Vec<Passage>> {
             vec![Inlet::Environment]
         }
         "declare" | "typeset" if flags == ["-p"] => named(),
+        "docker" | "podman" | "nerdctl" if matches!(names.last(), Some(&("env" | "printenv"))) => {
+            ENV_FILES.parse(words).values("--env-file").cloned().map(Inlet::File).collect()
+        }
         "kubectl" | "oc" if shows_kubernetes_secret(words) => vec![Inlet::Issued("kubectl get secret")],
         _ => vec![Inlet::Issued(issuer(invocation)?)],
     };

@@ -60,8 +60,9 @@ const SED: Syntax =
     Syntax::gnu("-i|-I|--in-place=? -e|--expression= -f|--file= -n|--quiet|--silent -E|-r|--regexp-extended");
 const AWK: Syntax = Syntax::gnu("-F|--field-separator= -v|--assign= -f|--file= -i|--include=").in_order();
 const PERL: Syntax = Syntax::gnu("-i=? -e|-E= -M=? -m=? -I= -F=? -l -n -p -a").in_order();
-const JQ: Syntax =
-    Syntax::exact("-i|--inplace|--in-place -f|--from-file= --indent= -o|--output-format= -p|--input-format=");
+const JQ: Syntax = Syntax::exact(
+    "-i|--inplace|--in-place -f|--from-file= --indent= -o|--output-format= -p|--input-format= -R|--raw-input",
+);
 const DIFF: Syntax = Syntax::gnu("-q|--brief -x|--exclude= -I= -U= -C= -L|--label=");
 const OPENSSL: Syntax = Syntax::go("-in= -out= -noout -text -pubout -pubin -nokeys -passin= -passout=");
 const XARGS: Syntax = Syntax::gnu("-a|--arg-file= -d= -n= -L= -I= -P=").in_order();
@@ -186,7 +187,11 @@ fn query(args: &Args<'_>) -> Option<Passage> {
     let is_program = |word: &&&Word| !matches!(word.as_str(), "e" | "eval");
     let filter = args.operands.iter().find(is_program).map_or(Filter::Whole, |program| Filter::query(program.as_str()));
     // `--arg` and its like take two values, so the files cannot be told by position. A program is not one.
-    let files = args.operands.iter().copied().filter(|word| args.operands.len() == 1 || !is_query(word.as_str()));
+    // But where the input is not JSON, a last word such as `.env` is a file.
+    let ends_in_file = args.operands.len() == 1 || args.operands.len() == 2 && args.has_any(&["-R", "-p"]);
+    let is_file =
+        |(at, word): &(usize, &Word)| ends_in_file && at + 1 == args.operands.len() || !is_query(word.as_str());
+    let files = args.operands.iter().copied().enumerate().filter(is_file).map(|(_, word)| word);
     (!args.has("-i")).then(|| Passage::printing(files.map(file_or_stdin).chain([Inlet::Stdin])).through(filter))
 }
 

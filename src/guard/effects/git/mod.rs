@@ -146,10 +146,19 @@ pub fn effects(invocation: &Invocation, effects: &mut Vec<Effect>) {
             (call.target, actions)
         }
         None if invocation.program == "bfg" => (GitTarget::default(), history::bfg(invocation.args())),
-        None => return,
+        None => match invocation.args() {
+            [flag, jar, words @ ..] if invocation.program == "java" && *flag == "-jar" && is_bfg(jar) => {
+                (GitTarget::default(), history::bfg(words))
+            }
+            _ => return,
+        },
     };
     effects
         .extend(actions.into_iter().map(|action| Effect::Git(Box::new(GitEffect { target: target.clone(), action }))));
+}
+
+fn is_bfg(jar: &Word) -> bool {
+    jar.as_str().rsplit('/').next().is_some_and(|name| name.starts_with("bfg"))
 }
 
 fn is_hooks_path(key: &str) -> bool {

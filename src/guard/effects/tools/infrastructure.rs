@@ -3,15 +3,20 @@
 use super::table::{Command, Tool};
 use crate::guard::args::{Args, Syntax};
 use crate::guard::rules::cloud::{DESTROY, STATE, UNREVIEWED_APPLY};
+use crate::guard::{Effect, Inputs};
 use crate::shell::Invocation;
+
+const TERRAFORMS: &[&str] = &["terraform", "tofu", "terragrunt"];
+const TERRAFORM: Syntax =
+    Syntax::go("-chdir= -var= -var-file= -target= -replace= -state= -out= -parallelism= -lock-timeout=");
 
 const STACK: &str = "destroys the resources of a stack";
 const FORGETS: &str = "discards the record of deployed resources";
 
 pub const TOOLS: &[Tool] = &[
     Tool {
-        programs: &["terraform", "tofu", "terragrunt"],
-        syntax: Syntax::go("-chdir= -var= -var-file= -target= -replace= -state= -out= -parallelism= -lock-timeout="),
+        programs: TERRAFORMS,
+        syntax: TERRAFORM,
         commands: &[
             Command::harmless("plan|output|import|graph|validate|fmt|init|test|console"),
             Command::new("... state rm|remove|push", &STATE, FORGETS),
@@ -54,7 +59,19 @@ fn has_no_plan(_: &Invocation, args: &Args) -> bool {
     args.operands.last().is_some_and(|word| word.as_str().starts_with("apply"))
 }
 
-/// A saved plan is binary, so only its name can tell.
+/// Applying a plan that the same line made with `-destroy`.
+pub fn applies_own_destroy_plan(invocation: &Invocation, inputs: &Inputs) -> Option<Effect> {
+    fn parse<'a>(invocation: &'a Invocation, verb: &str) -> Option<Args<'a>> {
+        let args = TERRAFORMS.contains(&invocation.program.as_str()).then(|| TERRAFORM.parse(invocation.args()));
+        args.filter(|args| args.operand(0) == verb && !args.wants_help())
+    }
+    let plan = parse(invocation, "apply")?.operand(1);
+    let mut plans = inputs.earlier().filter_map(|earlier| parse(earlier, "plan"));
+    let destroys = plans.any(|args| args.has("-destroy") && args.value("-out").is_some_and(|out| *out == plan));
+    destroys.then(|| Effect::breach(&DESTROY, STACK))
+}
+
+/// An earlier plan is binary, so only its name can tell.
 fn applies_destroy_plan(_: &Invocation, args: &Args) -> bool {
     args.operands.last().is_some_and(|plan| plan.as_str().contains("destroy"))
 }

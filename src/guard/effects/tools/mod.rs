@@ -37,5 +37,6 @@ pub fn effects(invocation: &Invocation, inputs: &Inputs, effects: &mut Vec<Effec
     let invocation = bundled.as_ref().unwrap_or(invocation);
     let tools = FAMILIES.iter().copied().flatten().filter(|tool| tool.programs.contains(&invocation.program.as_str()));
     effects.extend(tools.filter_map(|tool| tool.effect(invocation)));
+    effects.extend(infrastructure::applies_own_destroy_plan(invocation, inputs));
     effects.extend(containers::deletes_listing(invocation, inputs));
 }

@@ -60,7 +60,7 @@ impl Walker<'_> {
                 lines = vec![Word::any_of(&lines.into_iter().map(Word::from).collect::<Vec<_>>()).text];
             }
             "cut" => lines = lines.iter().map(|line| cut(line, &options)).collect::<Option<_>>()?,
-            "awk" => lines = lines.iter().map(|line| awk_field(line, &options)).collect::<Option<_>>()?,
+            "awk" => lines = lines.iter().map(|line| awk_print(line, &options)).collect::<Option<_>>()?,
             "sed" => self.substitute_lines(&mut lines, &options)?,
             "grep" | "egrep" | "fgrep" if files.len() < 2 => self.select_lines(&mut lines, program, &options)?,
             _ => return None,
@@ -152,13 +152,30 @@ fn cut(line: &str, options: &Options) -> Option<String> {
     })
 }
 
-/// `awk '{print $N}'`.
-fn awk_field(line: &str, options: &Options) -> Option<String> {
-    let script = options.operands.first().filter(|script| script.text.len() < 32)?.text.replace(' ', "");
-    let field =
-        script.strip_prefix("{print$")?.strip_suffix('}').filter(|_| options.only("") && !line.contains(HOLES))?;
-    let mut fields = line.split_whitespace();
-    let field =
-        if field == "NF" { fields.next_back() } else { fields.nth(field.parse::<usize>().ok()?.checked_sub(1)?) };
-    Some(field.unwrap_or_default().to_owned())
+/// `awk '{print ...}'` of fields and plain strings.
+fn awk_print(line: &str, options: &Options) -> Option<String> {
+    let script = options.operands.first()?.known().filter(|script| script.len() < 128 && !script.contains('\\'))?;
+    let body = script.trim().strip_prefix('{')?.strip_suffix('}')?.trim().trim_end_matches(';');
+    let mut rest = body.strip_prefix("print").filter(|_| options.only("") && !line.contains(HOLES))?.trim_start();
+    let mut printed = if rest.is_empty() { line.to_owned() } else { String::new() };
+    while let Some(first) = rest.chars().next() {
+        let after = &rest[first.len_utf8()..];
+        let (text, tail) = match first {
+            '"' => after.split_once('"')?,
+            ',' => (" ", after),
+            '$' => {
+                let end = after.find(|c: char| !c.is_ascii_alphanumeric()).unwrap_or(after.len());
+                let field = match &after[..end] {
+                    "0" => Some(line),
+                    "NF" => line.split_whitespace().next_back(),
+                    number => line.split_whitespace().nth(number.parse::<usize>().ok()?.checked_sub(1)?),
+                };
+                (field.unwrap_or_default(), &after[end..])
+            }
+            _ => return None,
+        };
+        printed.push_str(text);
+        rest = tail.trim_start();
+    }
+    Some(printed)
 }

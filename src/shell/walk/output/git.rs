@@ -91,6 +91,11 @@ fn is_listing(args: &[&str]) -> bool {
     // Checking a signature starts another program.
     names_only
         && !rest.iter().any(|arg| arg.contains("signature"))
-        && flags.iter().all(|flag| is_in(flag, listing.flags))
+        && flags.iter().all(|flag| is_in(flag, listing.flags) || is_bundle_of(flag, listing.flags))
         && (operands.is_empty() || listing.with_operands.is_empty() || has(listing.with_operands))
+}
+
+/// Whether `flag` is several of these flags in one, as `-oi` is.
+fn is_bundle_of(flag: &str, flags: &str) -> bool {
+    flag.len() > 2 && flag.chars().skip(1).all(|letter| letter != '-' && is_in(&format!("-{letter}"), flags))
 }

@@ -54,6 +54,7 @@ impl Walker<'_> {
             "find" | "gfind" => self.find_children(call),
             "fd" | "fdfind" => one(super::find::fd::as_find(call)),
             "at" | "batch" => one(shells::later(call)),
+            "tmux" => one(shells::typed(call).or_else(|| prefixes::wrapped(call))),
             "xargs" | "gxargs" => self.xargs(call),
             "parallel" => self.parallel(call),
             "git" => one(self.git_child(call)),

@@ -102,6 +102,7 @@ const PREFIXES: &[Prefix] = &[
     Prefix { programs: "systemd-run", valued: "-u --unit -p --property -E --setenv --uid --gid --slice -M", ..PLAIN },
     Prefix { programs: "strace ltrace", valued: "-e -o -p -s -u -E -P -a -b -I -O -S -X", ..PLAIN },
     Prefix { programs: "valgrind arch", ..PLAIN },
+    Prefix { programs: "cmake", form: Form::After("-E"), ..PLAIN },
     Prefix { programs: "wsl", valued: "-d --distribution -u --user --cd", chdir: "--cd", ..PLAIN },
     Prefix { programs: "xvfb-run", valued: "-n --server-num -s --server-args -e --error-file -f --auth-file -p -w", ..PLAIN },
     Prefix { programs: "sshpass", valued: "-p -f -d -P", ..PLAIN },
@@ -172,6 +173,10 @@ const PREFIXES: &[Prefix] = &[
         code: "-C --command", remote: true, ..PLAIN
     },
     Prefix { programs: "heroku", path: &["run"], valued: "-a --app -r --remote -s --size -e --env", remote: true, form: Form::Joined, ..PLAIN },
+    Prefix {
+        programs: "ansible", valued: "-a --args -m --module-name -i --inventory -u --user -l --limit -f --forks -e --extra-vars",
+        code: "-a --args", inert: "-C --check --list-hosts", operands: 1, remote: true, ..PLAIN
+    },
     Prefix { programs: "lxc incus multipass", path: &["exec"], valued: "--cwd --env --user --project", operands: 1, remote: true, ..PLAIN },
 ];
 

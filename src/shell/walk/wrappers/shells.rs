@@ -117,3 +117,19 @@ pub(super) fn later(call: &Invocation) -> Option<Child> {
     let words: Vec<Word> = ["sh".into()].into_iter().chain(options.value("-f").cloned()).collect();
     (!options.has("-l -r -d -c")).then(|| Child::words(&words))
 }
+
+/// The lines that `tmux send-keys` types into a pane and enters. The pane is taken to hold a shell in this directory.
+pub(super) fn typed(call: &Invocation) -> Option<Child> {
+    const VALUED: &str = "-L -S -f -t -N";
+    let mut options = Options::leading(call.args(), VALUED);
+    options.shift(VALUED).filter(|verb| is_in(verb.as_str(), "send-keys send"))?;
+    let is_enter = |key: &Word| is_in(key.as_str(), "Enter ENTER KPEnter C-m C-j");
+    let last = options.operands.iter().rposition(is_enter).filter(|_| !options.has("-l -X"))?;
+    let text = |key: &Word| match key.as_str() {
+        "Space" => " ".into(),
+        name if is_enter(key) || name.starts_with("C-") => "\n".into(),
+        _ => key.clone(),
+    };
+    let keys: Vec<Word> = options.operands[..last].iter().map(text).collect();
+    Some(Child { no_input: true, ..Child::code(Word::join(&keys, "")) })
+}
