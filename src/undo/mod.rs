@@ -67,8 +67,11 @@ fn save(cx: &Context<'_>, losses: &[Loss]) -> Result<Option<Manifest>> {
     let mut capture = Capture::new(&mut held, budget);
     let appraiser = Appraiser::new(cx.workspace, &cx.settings.guard.disposable);
     // A branch may be called `build`, and a folder inside `.git` with it.
-    let disposable =
-        |folder: &Path| appraiser.git_dir_above(folder).is_none() && appraiser.is_disposable_itself(folder);
+    let disposable = |folder: &Path| {
+        appraiser.git_dir_above(folder).is_none()
+            && appraiser.is_disposable_itself(folder)
+            && !appraiser.is_output_in_name_only(folder)
+    };
     losses.iter().try_for_each(|loss| capture.add(loss, &disposable))?;
 
     let command = cx.event.command().unwrap_or_default();

@@ -13,7 +13,7 @@ use super::ledger::{self, Ledger, Sighting};
 use super::places::{self, Regenerable};
 use super::{Checkout, OwnWork, Repo, Workspace};
 use crate::session::Session;
-use crate::{dirs, paths};
+use crate::{dirs, files, paths, secrets};
 
 /// Files that only keep an empty folder in git.
 const PLACEHOLDERS: [&str; 3] = [".gitignore", ".gitkeep", ".keep"];
@@ -170,6 +170,35 @@ impl<'a> Appraiser<'a> {
             it.index().under(it.relative(path)).any(|(file, _)| !PLACEHOLDERS.iter().any(|name| file.ends_with(name)))
         };
         looks_it && !checkout().is_some_and(holds_sources)
+    }
+
+    /// What to keep a copy of when the disposable `path` goes: all of it if only a name says that it is output, and
+    /// otherwise the secret files at its top.
+    pub fn worth_a_copy(&self, path: &Path) -> Vec<PathBuf> {
+        if self.project_of(path).is_none() || self.is_temp(path) || self.is_configured(path) {
+            return Vec::new();
+        }
+        if self.is_output_in_name_only(path) {
+            return vec![path.to_owned()];
+        }
+        let top = if path.is_dir() && !path.is_symlink() { files::entries(path).collect() } else { vec![path.into()] };
+        top.into_iter().filter(|file| secrets::is_secret_file(file) && file.is_file()).collect()
+    }
+
+    /// Whether the disposable `path` is, or is in, a folder such as `build` that no tool has marked and git does not
+    /// ignore.
+    pub fn is_output_in_name_only(&self, path: &Path) -> bool {
+        let Some(project) = self.project_of(path).filter(|_| !self.is_configured(path)) else { return false };
+        let checkout = path.parent().and_then(|dir| self.checkout(dir));
+        let is_certain = |dir: &Path| {
+            let named = dir.file_name().and_then(places::regenerable);
+            named == Some(Regenerable::Anywhere)
+                || MARKERS.iter().any(|marker| dir.join(marker).exists())
+                || named.is_some() && (!dir.is_dir() || checkout.as_ref().is_some_and(|it| it.plainly_ignores(dir)))
+        };
+        let has_untracked = |it: &Rc<Checkout>| it.status().map_or(true, |all| all.has_untracked(it.relative(path)));
+        !path.ancestors().take_while(|dir| *dir != project).any(is_certain)
+            && checkout.as_ref().is_none_or(has_untracked)
     }
 
     /// Whether the settings call the path disposable.

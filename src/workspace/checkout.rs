@@ -53,6 +53,17 @@ impl Checkout {
         self.status.get_or_init(|| read().map_err(|error| error.to_string())).as_ref().map_err(String::as_str)
     }
 
+    /// Whether the top `.gitignore` names this folder outright, which can be told without asking git.
+    pub fn plainly_ignores(&self, folder: &Path) -> bool {
+        let Some(name) = folder.file_name().and_then(|name| name.to_str()) else { return false };
+        let names_it = |line: &str| {
+            let line = line.trim_end().trim_end_matches('/');
+            line == name || Path::new(line.trim_start_matches('/')) == self.relative(folder)
+        };
+        let lines = read(&self.repo.work_tree.join(".gitignore"));
+        lines.lines().any(names_it) && !lines.lines().any(|line| line.starts_with('!') && line.contains(name))
+    }
+
     /// `path` as the index and the status name it.
     pub fn relative<'a>(&self, path: &'a Path) -> &'a Path {
         path.strip_prefix(&self.repo.work_tree).unwrap_or(path)

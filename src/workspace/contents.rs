@@ -12,7 +12,7 @@ const ENOUGH_TO_DESCRIBE: usize = 2_000;
 /// A folder with more entries than this is not examined to the end, and so is the user's.
 const MAX_ENTRIES: usize = 200_000;
 
-/// Files, by what they are worth. Disposable ones are left out.
+/// Files, by what they are worth. Disposable ones are not counted.
 #[derive(Debug, Default)]
 pub struct Contents {
     /// Tracked files with the user's changes.
@@ -23,6 +23,8 @@ pub struct Contents {
     pub committed: usize,
     /// The session's files and changes.
     pub own: usize,
+    /// Disposable paths that are [worth a copy](Appraiser::worth_a_copy) all the same.
+    pub doubtful: Vec<PathBuf>,
     /// Whether there is more than was counted.
     pub partial: bool,
 }
@@ -44,6 +46,7 @@ impl Contents {
         self.untracked.extend(other.untracked);
         self.committed += other.committed;
         self.own += other.own;
+        self.doubtful.extend(other.doubtful);
         self.partial |= other.partial;
     }
 
@@ -65,7 +68,15 @@ impl Appraiser<'_> {
         let is_new = |path: &Path| self.project_of(path).is_some() && self.own_work().gave_birth_to(path);
         let folder_is_new = is_new(folder);
         let entries = WalkDir::new(folder).min_depth(1).sort_by_file_name().into_iter();
-        let entries = entries.filter_entry(|entry| !skip(entry.path()) && !self.is_disposable_itself(entry.path()));
+        let mut doubtful = Vec::new();
+        let mut counts = |path: &Path| {
+            let is_disposable = self.is_disposable_itself(path);
+            if is_disposable {
+                doubtful.extend(self.worth_a_copy(path));
+            }
+            !is_disposable
+        };
+        let entries = entries.filter_entry(|entry| !skip(entry.path()) && counts(entry.path()));
         for (count, entry) in entries.enumerate() {
             let limit = if contents.is_users() { ENOUGH_TO_DESCRIBE } else { MAX_ENTRIES };
             let Some((file, entry)) =
@@ -87,7 +98,7 @@ impl Appraiser<'_> {
                 worth => contents.add(path, worth),
             }
         }
-        contents
+        Contents { doubtful, ..contents }
     }
 
     fn is_tracked(&self, path: &Path) -> bool {

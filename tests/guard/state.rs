@@ -41,7 +41,7 @@ fn a_refusal_says_what_would_be_lost_and_what_to_do() {
 #[test]
 fn git_runs_only_when_an_effect_needs_it_and_then_once() {
     let world = counting_git();
-    for command in ["ls", "make > out.txt", "git add -A && git push", "rm -rf dist README.md", "git checkout main"] {
+    for command in ["ls", "make > out.txt", "git add -A && git push", "rm -rf dist README.md", "git checkout -b new"] {
         assert!(world.bash(command).ends(0, "").is_silent());
     }
     assert_verdicts(&world, &[("git push origin main", "deny"), ("rm -rf src", "deny")]);
@@ -49,6 +49,8 @@ fn git_runs_only_when_an_effect_needs_it_and_then_once() {
     assert_verdicts(&world, &[("git reset --hard && git clean -fdx && git checkout src", "deny")]);
     // Only `ls-files` knows of the empty folders that `clean` removes.
     assert_eq!(world.read("~/git-runs"), "status\nls-files\n");
+    assert!(world.bash("git checkout main").reply.is_silent());
+    assert_eq!(world.read("~/git-runs"), "status\nls-files\ndiff\n");
 }
 
 #[test]

@@ -134,3 +134,26 @@ fn it_works_outside_git() {
     world.run(["undo"]).ok();
     assert_eq!(world.read("notes.txt"), "mine");
 }
+
+#[test]
+fn a_folder_that_is_output_in_name_only_passes_and_is_saved() {
+    for command in ["rm -rf data/build", "rm -rf data", "rm data/build/*.csv", "git clean -fdq data/build"] {
+        let world = World::new();
+        world.write("data/build/only.csv", "1");
+        assert_eq!(lose(&world, command).decision(), "pass", "{command}");
+        world.run(["undo"]).ok();
+        assert_eq!(world.read("data/build/only.csv"), "1", "{command}");
+    }
+}
+
+#[test]
+fn of_real_output_only_the_secret_files_at_the_top_are_saved() {
+    let world = World::new();
+    world.sh("mkdir -p build dist coverage __pycache__; touch build/CMakeCache.txt {build,dist,coverage,__pycache__}/a
+              echo '*' > coverage/.gitignore");
+    let command = "rm -rf build dist coverage __pycache__";
+    assert_eq!((world.bash(command).reply.decision(), snapshots(&world).len()), ("pass", 0));
+    world.write("dist/.env", "COLOUR=teal\n");
+    assert_eq!(lose(&world, command).decision(), "pass");
+    assert_eq!(snapshots(&world)[0]["files"], json!(["dist/.env"]));
+}

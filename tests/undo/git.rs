@@ -190,3 +190,22 @@ fn undoing_a_mixed_reset_brings_back_no_file_that_was_deleted() {
     world.sh("echo 1 > new; git add .; git commit -qm new; rm new; echo 1 > README.md; git add README.md; echo 2 > README.md");
     round_trip(&world, "git reset HEAD~1");
 }
+
+#[test]
+fn an_ignored_file_that_another_branch_tracks_is_saved_before_a_switch() {
+    let switches =
+        ["switch topic", "checkout topic", "switch -", "switch far", "switch -c new topic", "switch -d topic"];
+    for switch in switches {
+        let world = World::new();
+        world.sh("git switch -qc topic; echo theirs > .env; git add -f .env; git commit -qm env; git switch -q main
+                  git remote add origin ~/origin.git; git update-ref refs/remotes/origin/far topic");
+        let command = format!("git {switch}");
+        world.bash(&command);
+        assert!(stored(&world, "snapshots").is_empty(), "{command}");
+        world.write(".env", "mine\n");
+        assert_eq!(lose(&world, &command).decision(), "pass", "{command}");
+        assert_eq!(world.read(".env"), "theirs\n", "{command}");
+        world.run(["undo"]).ok();
+        assert_eq!(world.read(".env"), "mine\n", "{command}");
+    }
+}

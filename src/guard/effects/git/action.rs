@@ -19,6 +19,8 @@ pub enum GitAction {
     },
     /// Checks out a branch; `-` is the one before, and an unknown word a detached commit.
     Switch(Word),
+    /// Checks out the files of a commit that the `Switch` after it does not name.
+    Unpack(Word),
     /// Makes a ref, by its full name, at `start`. It replaces an existing one only if `force`.
     SetRef {
         name: Word,
@@ -174,6 +176,7 @@ impl fmt::Display for GitAction {
             Self::Clean(clean) => write!(f, "deletes untracked files in {}", scope(&clean.paths)),
             Self::Checkout { name, .. } => write!(f, "checks out {name}"),
             Self::Switch(branch) => write!(f, "switches to {branch}"),
+            Self::Unpack(revision) => write!(f, "checks out the files of {revision}"),
             Self::SetRef { name, start, .. } => write!(f, "points {name} at {start}"),
             Self::DeleteRef(name) => write!(f, "deletes {name}"),
             Self::RenameBranch { to, .. } => write!(f, "renames a branch to {to}"),

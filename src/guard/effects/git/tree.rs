@@ -59,7 +59,7 @@ pub fn checkout(call: &GitCall<'_>) -> Actions {
         (Some(name), None) if !args.has_any(&["--detach", "--track"]) => {
             vec![GitAction::Checkout { name: name.clone(), force: false }]
         }
-        _ => vec![switch_to(&args)?],
+        _ => switch_to(&args)?,
     })
 }
 
@@ -68,24 +68,25 @@ pub fn switch(call: &GitCall<'_>) -> Actions {
         "-f|--force|--discard-changes -c|--create= -C|--force-create= --orphan= -d|--detach -t|--track --conflict=",
     )?;
     let forced = args.has("-f").then(|| discard_all(args.operands.first().copied(), Also::Switches));
-    let moves = new_branch(&args, "-c", "-C").or_else(|| Some(vec![switch_to(&args)?]));
+    let moves = new_branch(&args, "-c", "-C").or_else(|| switch_to(&args));
     Some(forced.into_iter().chain(moves.into_iter().flatten()).collect())
 }
 
-fn switch_to(args: &Args<'_>) -> Option<GitAction> {
-    let name = args.operands.first()?;
-    Some(GitAction::Switch(match name.as_str().split_once('/') {
-        _ if args.has("--detach") => Word::unknown(),
-        Some((_remote, branch)) if args.has("--track") => name.with_text(branch),
-        _ => (*name).clone(),
-    }))
+fn switch_to(args: &Args<'_>) -> Actions {
+    let name = *args.operands.first()?;
+    Some(match name.as_str().split_once('/') {
+        _ if args.has("--detach") => vec![GitAction::Unpack(name.clone()), GitAction::Switch(Word::unknown())],
+        Some((_remote, branch)) if args.has("--track") => vec![GitAction::Switch(name.with_text(branch))],
+        _ => vec![GitAction::Switch(name.clone())],
+    })
 }
 
 fn new_branch(args: &Args<'_>, create: &str, replace: &str) -> Actions {
     let branch = args.value(replace).or(args.value(create)).or(args.value("--orphan"))?;
     let start = args.operands.first().map_or_else(|| "HEAD".into(), |start| (*start).clone());
     let set = GitAction::SetRef { name: ref_in("refs/heads", branch), start, force: args.has(replace) };
-    Some(vec![set, GitAction::Switch(branch.clone())])
+    let unpack = args.operands.first().map(|start| GitAction::Unpack((*start).clone()));
+    Some([set].into_iter().chain(unpack).chain([GitAction::Switch(branch.clone())]).collect())
 }
 
 pub fn restore(call: &GitCall<'_>) -> Actions {

@@ -34,6 +34,7 @@ pub fn destroy(judge: &mut Judge<'_>, damage: &mut Damage, path: &Path, harm: Ha
             }
         } else if judge.appraiser.is_disposable(&origin) {
             judge.note(|| format!("{shown} is disposable"));
+            judge.appraiser.worth_a_copy(&origin).into_iter().for_each(|path| judge.lose(Loss::Path(path)));
         } else if file.is_dir() {
             folder(judge, &origin, origin == path);
         } else if file.is_file() || file.is_symlink() {
@@ -110,6 +111,7 @@ fn folder(judge: &mut Judge<'_>, origin: &Path, in_place: bool) {
     } else {
         judge.also_change(Loss::Path(origin.to_owned()));
     }
+    contents.doubtful.iter().for_each(|path| judge.lose(Loss::Path(path.clone())));
     if contents.is_users() {
         judge.object(&DELETE_FOLDER, format!("deletes the folder {shown}, with {}", describe(judge, &contents)));
     } else if is_outside && !judge.in_script() {

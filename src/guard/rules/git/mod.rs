@@ -129,6 +129,7 @@ pub(super) fn apply(judge: &mut Judge<'_>, step: &Step<'_>, damage: &mut Damage,
             files::transfer(judge, step, damage, &moved);
         }
         GitAction::Switch(branch) => refs::switch(judge, site, branch),
+        GitAction::Unpack(revision) => revision.known().into_iter().for_each(|it| tree::unpack(judge, site, it)),
         GitAction::SetRef { name, start, force } => refs::set(judge, site, name, start, *force),
         GitAction::DeleteRef(name) => refs::delete(judge, site, name),
         GitAction::RenameBranch { from, to, force } => refs::rename(judge, site, from.as_ref(), to, *force),

@@ -20,7 +20,12 @@ pub fn switch(judge: &mut Judge<'_>, site: &Site, branch: &Word) {
         Some("HEAD" | "@") => return,
         name => name.map(str::to_owned),
     };
+    let is_new = |name: &String| repo.made.contains(&format!("refs/heads/{name}"));
+    let existing = name.clone().filter(|name| !is_new(name) && repo.branch(site).as_ref() != Some(name));
     repo.visited.push(name);
+    if let Some((name, checkout)) = existing.zip(site.checkout.as_deref()) {
+        super::tree::unpack(judge, site, &guess(checkout, name));
+    }
     // Commits made on a detached HEAD have no ref at all.
     let has_loose_commits = |checkout: &&Checkout| {
         let made_commit = || checkout.reflog("HEAD").first().is_some_and(|last| last.message.starts_with("commit"));
@@ -30,6 +35,15 @@ pub fn switch(judge: &mut Judge<'_>, site: &Site, branch: &Word) {
     if let Some(checkout) = checkout.filter(has_loose_commits) {
         release(judge, site, checkout, "HEAD", "leaves the detached HEAD");
     }
+}
+
+/// The revision that switching to `name` checks out: a remote's branch, if there is no local one of that name.
+fn guess(checkout: &Checkout, name: String) -> String {
+    if checkout.has_ref(&format!("refs/heads/{name}")) {
+        return name;
+    }
+    let is_namesake = |full: &String| full.splitn(4, '/').nth(3) == Some(name.as_str());
+    checkout.refs("refs/remotes").into_iter().find(is_namesake).unwrap_or(name)
 }
 
 pub fn set(judge: &mut Judge<'_>, site: &Site, name: &Word, start: &Word, force: bool) {

@@ -218,6 +218,27 @@ pub fn checkout(judge: &mut Judge<'_>, site: &Site, name: &Word, force: bool) {
     refs::switch(judge, site, name);
 }
 
+/// Checking out `revision` is never stopped, but git lays its files over ignored ones without a word.
+pub fn unpack(judge: &mut Judge<'_>, site: &Site, revision: &str) {
+    let Some(checkout) = site.checkout.as_deref() else { return };
+    if !matches!(site.stake, Stake::Visible) || checkout.repo.work_tree != site.root || revision.starts_with('-') {
+        return;
+    }
+    let args = ["diff", "--cached", "--name-only", "--no-renames", "--diff-filter=D", "-z", revision, "--"];
+    for path in listing(checkout, &args).unwrap_or_default() {
+        // A file may also stand where the revision has a folder.
+        let nearest = path.ancestors().find(|it| it.symlink_metadata().is_ok());
+        let is_untracked = |it: &&Path| checkout.index().under(checkout.relative(it)).next().is_none();
+        match nearest.filter(|it| *it == path || !it.is_dir()).filter(is_untracked) {
+            Some(lost) if judge.appraiser.is_disposable(lost) => {
+                judge.appraiser.worth_a_copy(lost).into_iter().for_each(|path| judge.lose(Loss::Path(path)));
+            }
+            Some(lost) => judge.lose(Loss::Path(lost.to_owned())),
+            None => {}
+        }
+    }
+}
+
 pub fn stage(judge: &mut Judge<'_>, site: &Site, paths: &[Word], untracked: bool) {
     if paths.iter().all(|path| path.known().is_some()) {
         let saved = Saved { paths: Pathspec::new(site, paths), untracked, ignored: false, keeper: Keeper::Index };
@@ -325,7 +346,10 @@ impl Taken {
         let is_there = matches!(judge.forecast.find(path), Found::Real(origin) if origin == path);
         match (worth, path.symlink_metadata()) {
             (Some(worth), _) => self.contents.add(path, worth),
-            _ if !is_there || judge.appraiser.is_disposable(path) => return,
+            _ if !is_there => return,
+            _ if judge.appraiser.is_disposable(path) => {
+                return self.contents.doubtful.extend(judge.appraiser.worth_a_copy(path));
+            }
             (None, Ok(file)) if file.is_dir() => self.contents.absorb(judge.appraiser.contents(path, |_| false)),
             (None, Ok(file)) => self.contents.add(path, judge.appraiser.worth(path, &file)),
             (None, Err(_)) => return,
@@ -344,6 +368,7 @@ fn conclude(judge: &mut Judge<'_>, taken: Taken, is_wholesale: bool, subject: &s
     for path in paths {
         if is_loss { judge.lose(Loss::Path(path)) } else { judge.also_change(Loss::Path(path)) }
     }
+    contents.doubtful.drain(..).for_each(|path| judge.lose(Loss::Path(path)));
     let rule = if is_wholesale { &DISCARD_ALL } else { &DISCARD_CHANGES };
     let scope = if is_wholesale { "all " } else { "" };
     if contents.is_irreplaceable() {
