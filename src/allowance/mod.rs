@@ -26,6 +26,11 @@ pub enum Asker {
 /// Turns the findings that a person has allowed into passes. If the call is still stopped, names the ID that would
 /// allow it. Using up a grant and recording a refusal are left to the report's writes.
 pub fn apply(cx: &Context<'_>, report: &mut Report, asker: Asker) {
+    apply_after(cx, &mut [], report, asker);
+}
+
+/// [`apply`] for findings that come after `earlier` ones about the same call. The ID is named once, and covers both.
+pub fn apply_after(cx: &Context<'_>, earlier: &mut [Finding], report: &mut Report, asker: Asker) {
     if !report.verdict().stops() || engine::suspended(cx).is_some() {
         return;
     }
@@ -52,7 +57,13 @@ pub fn apply(cx: &Context<'_>, report: &mut Report, asker: Asker) {
         // A second grant replaces the first, so it must cover that one's rules too.
         refusal.rules.extend(grant.iter().flat_map(|grant| grant.refusal.rules.iter().cloned()));
         refusal.verdict = engine::delivered(cx, strictest);
-        finding.text.push_str(&invitation(&refusal));
+        let invitation = invitation(&refusal);
+        for earlier in earlier.iter_mut().filter(|earlier| earlier.verdict.stops()) {
+            earlier.text = earlier.text.replace(&invitation, "");
+            let rule = earlier.rule.clone().filter(|rule| !refusal.rules.contains(rule));
+            refusal.rules.extend(rule);
+        }
+        finding.text.push_str(&invitation);
         finding.meta.insert("allow_id".to_owned(), refusal.id.clone().into());
         report.writes.push(Box::new(move |cx, _| refusal.record(cx.dirs)));
     }

@@ -95,8 +95,8 @@ pub fn run(around: &Surroundings, event: &Event, delivery: Delivery, outlet: &mu
         report.findings.push(undo::unfinished(&cx_advised));
         outlet.provisional(&decide(&report));
         if let Some(mut outcome) = attempt("snapshot", || Ok(undo::snapshot(&cx_advised, &report.losses))) {
-            allowance::apply(&asked, &mut outcome, Asker::Hook(delivery.payload));
             report.findings.pop();
+            allowance::apply_after(&asked, &mut report.findings, &mut outcome, Asker::Hook(delivery.payload));
             report.absorb(outcome);
         }
         decision = decide(&report);

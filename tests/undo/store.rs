@@ -226,3 +226,16 @@ fn with_nobody_to_ask_a_person_can_still_allow_a_loss_without_undo() {
     }
     assert_eq!(world.bash("rm a").reply.decision(), "pass");
 }
+
+#[test]
+fn two_questions_about_one_call_name_one_id_that_ends_both() {
+    let world = World::new();
+    world.settings("undo.max_snapshot_mb = 0");
+    world.write("a", "x");
+    let text = world.bash("rm a").reply.text();
+    assert_contains(&text, &["files.irreplaceable", "no undo"]);
+    assert_eq!(text.matches("--always").count(), 1, "{text}");
+    let id = text.split("hookwright allow ").nth(1).unwrap().split(' ').next().unwrap();
+    world.run(["allow", id, "--always"]).ok();
+    assert_eq!(world.bash("rm a").reply.decision(), "pass");
+}
