@@ -151,6 +151,11 @@ fn parse(file: &Path, text: &str, problems: &mut Vec<Problem>) -> Option<(Table,
     for (id, message) in misspelt.take(keys::MAX_REPORTED) {
         report(keys::offset_of(text, &format!("rules.{id}")), message, false);
     }
+    let test = parsed.as_ref().ok().and_then(|(table, _)| lookup(table, "stop.test")?.as_str());
+    if test.is_some_and(|command| command.trim().is_empty()) {
+        let message = "`stop.test` is empty, so the stop gate has no tests to run; give it a command or remove it";
+        report(keys::offset_of(text, "stop.test"), message.to_owned(), false);
+    }
     parsed.map_err(|error| report(error.span().map(|span| span.start), error.message().trim().to_owned(), true)).ok()
 }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
 /// The stop gate. It is on when this table is present, or when `RALPH_MODE` is `true`.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
@@ -13,10 +13,13 @@ pub struct Stop {
     /// Set to false to switch the gate off, in RALPH mode too.
     pub enabled: bool,
     /// The shell command that runs all the tests, from the project's root.
+    #[serde(deserialize_with = "unless_blank")]
     pub test: Option<String>,
     /// A shell command that must succeed before the tests are run.
+    #[serde(deserialize_with = "unless_blank")]
     pub build: Option<String>,
     /// The shell command that writes the coverage report. It runs only when a minimum is in force.
+    #[serde(deserialize_with = "unless_blank")]
     pub coverage: Option<String>,
     /// The percentage that every total in the coverage report must reach. In RALPH mode the default is 70.
     #[schemars(range(min = 0, max = 100))]
@@ -33,6 +36,11 @@ pub struct Stop {
     pub subagents: bool,
     /// Seconds that each command may take. Together they have 590.
     pub timeout: u64,
+}
+
+/// A shell runs a blank command with success, which would prove nothing, so it counts as not set.
+fn unless_blank<'de, D: Deserializer<'de>>(value: D) -> Result<Option<String>, D::Error> {
+    Ok(Option::<String>::deserialize(value)?.filter(|command| !command.trim().is_empty()))
 }
 
 impl Default for Stop {
@@ -56,10 +64,7 @@ impl Default for Stop {
 impl Stop {
     /// The commands that are configured.
     pub fn commands(&self) -> impl Iterator<Item = &str> {
-        [&self.build, &self.test, &self.coverage]
-            .into_iter()
-            .filter_map(Option::as_deref)
-            .filter(|command| !command.is_empty())
+        [&self.build, &self.test, &self.coverage].into_iter().filter_map(Option::as_deref)
     }
 
     /// Whether these settings ask anything of an agent.

@@ -31,11 +31,14 @@ pub struct Payload {
 }
 
 impl Payload {
-    /// The payload as JSON, mended if JavaScript wrote something that strict JSON does not allow.
+    /// The payload as JSON, mended if JavaScript wrote something that strict JSON does not allow, or nested it
+    /// too deeply.
     pub fn parse(self) -> Result<Value> {
         ensure!(!self.text.trim_ascii().is_empty(), "the payload is empty");
         serde_json::from_str(&self.text)
-            .or_else(|_| serde_json::from_slice(&repair::mend_strings(self.text.into_bytes())))
+            .or_else(|_| {
+                serde_json::from_slice(&repair::drop_deep_values(&repair::mend_strings(self.text.into_bytes())))
+            })
             .context("the payload is not JSON")
     }
 }

@@ -1,11 +1,37 @@
-//! Getting an event out of a payload that is too large, or not quite JSON. Dropping it would let the call through
-//! unjudged.
+//! Getting an event out of a payload that is too large, too deep or not quite JSON. Dropping it would let the call
+//! through unjudged.
 
 /// What is kept of each string in an oversize payload.
 const MAX_STRING: usize = 64 << 10;
 
 /// What is kept of the whole.
 const MAX_SHORTENED: usize = 4 << 20;
+
+/// How many levels are kept of a payload that has to be mended. The parser gives up at 128.
+const MAX_DEPTH: usize = 64;
+
+/// Replaces each array or object that is nested too deeply with `null`.
+pub fn drop_deep_values(json: &[u8]) -> Vec<u8> {
+    let mut kept = Vec::with_capacity(json.len());
+    let (mut depth, mut in_string, mut escaped) = (0_usize, false, false);
+    for &byte in json {
+        let before = depth;
+        match byte {
+            _ if escaped => escaped = false,
+            b'\\' => escaped = in_string,
+            b'"' => in_string = !in_string,
+            b'{' | b'[' if !in_string => depth += 1,
+            b'}' | b']' if !in_string => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        if before.max(depth) <= MAX_DEPTH {
+            kept.push(byte);
+        } else if before == MAX_DEPTH {
+            kept.extend(b"null");
+        }
+    }
+    kept
+}
 
 /// Replaces what strict JSON forbids inside strings: half a surrogate pair becomes U+FFFD, and a raw control
 /// character is escaped.

@@ -64,3 +64,28 @@ fn a_run_id_cannot_leave_the_trace_folder() {
     assert_eq!(world.trace().len(), 1);
     assert_eq!(world.sh("find ~/.. -name '*escaped*' -not -path '*/state/hookwright/*/*'"), "");
 }
+
+#[test]
+fn values_nested_too_deeply_are_dropped_and_the_rest_is_judged() {
+    let world = World::new();
+    let command = format!("echo '\"{}'; git reset --hard", "[".repeat(200));
+    let call = json!({"tool_name": "Bash", "tool_input": {"a": "DEEP", "command": command, "z": "DEEP"}});
+    for depth in [64, 100_000] {
+        let deep = format!("{}1{}", r#"[{"]\"}":"#.repeat(depth), "}]".repeat(depth));
+        let payload = world.payload("PreToolUse", call.clone()).to_string().replace("\"DEEP\"", &deep);
+        assert_contains(&world.hook("claude", payload).text(), &["BLOCKED: ", "git.discard-all"]);
+    }
+    assert_eq!(world.faults(), "");
+}
+
+#[test]
+fn a_misspelt_check_gets_a_suggestion_from_the_run() {
+    let world = World::new();
+    world.bash("ls");
+    for typed in ["pre-saftey", "safe"] {
+        assert_contains(&world.run(["trace", "--check", typed]).ok(), &["Nothing matches", "`--check pre-safety`?"]);
+    }
+    for typed in ["pre-safety", "post-lint-chek"] {
+        assert!(!world.run(["trace", "--check", typed, "--decision", "deny"]).ok().contains("Did you mean"));
+    }
+}

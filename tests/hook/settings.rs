@@ -122,3 +122,15 @@ fn each_lapse_of_trust_is_reported_before_the_agent_stops() {
         assert!(stop().is_silent());
     }
 }
+
+#[test]
+fn a_blank_test_command_is_reported_and_proves_nothing() {
+    for blank in ["", " "] {
+        let mut world = World::new();
+        world.set_env("RALPH_MODE", "true");
+        world.trusted_settings(&format!("[stop]\ntest = '{blank}'\n"));
+        assert_contains(world.bash("ls").reply.notice(), &["line 2", "`stop.test` is empty"]);
+        world.write("src/app.py", "changed\n");
+        assert_contains(&world.send("Stop", json!({"stop_hook_active": false})).text(), &["TESTS_NOT_RUN"]);
+    }
+}

@@ -1,5 +1,6 @@
 //! `trace [RUN]`: a run, line by line.
 
+use std::collections::BTreeSet;
 use std::io::{self, BufWriter, StdoutLock, Write};
 use std::time::Duration;
 
@@ -61,17 +62,31 @@ pub fn run(args: &Args, around: &Surroundings) -> Result<()> {
     let mut printer =
         Printer { out: BufWriter::new(io::stdout().lock()), args, around, filter: &filter, day: None, shown: 0 };
     let mut torn = 0;
+    let mut checks = BTreeSet::new();
     for run in args.selection.runs(around, args.all)? {
         printer.day = None;
         let mut reader = Reader::open(&run.file)?;
         if args.follow {
             return printer.follow(&run, &mut reader);
         }
-        torn += reader.finish(&mut |line, json| printer.print(&run, line, json))?;
+        torn += reader.finish(&mut |line, json| {
+            if !filter.checks.is_empty() {
+                checks.insert(line.meta.hook.text().into_owned());
+            }
+            printer.print(&run, line, json)
+        })?;
     }
     if printer.shown == 0 && !args.json {
         let hint = if args.all || args.selection.file.is_some() { "" } else { " in this run; --all reads every run" };
         writeln!(printer.out, "Nothing matches{hint}.")?;
+        for typed in filter.checks.iter().filter(|typed| !checks.contains(&typed.to_ascii_lowercase())) {
+            let known = || checks.iter().map(String::as_str);
+            if let Some(check) =
+                text::suggest(typed, known()).or_else(|| known().find(|it| it.contains(typed.as_str())))
+            {
+                writeln!(printer.out, "Did you mean `--check {}`?", printable(check))?;
+            }
+        }
     }
     printer.out.flush()?;
     super::mention_torn(torn);
