@@ -1,6 +1,6 @@
 //! Finding "use X instead of Y" in what the user typed.
 //!
-//! Whatever is found here is kept for good, so only a plain standing order counts: a sentence that
+//! Whatever is found here is kept for good, so only a plain standing order counts: a sentence or clause that
 //! starts with one, names two short things, and is neither a question nor for this once.
 
 /// Orders come at the start of a prompt. Further on is pasted material.
@@ -28,6 +28,19 @@ const FORMS: [(&str, &str, bool); 11] = [
 /// A thing that starts with one of these is described, not named.
 const VAGUE: [&str; 13] =
     ["a", "an", "the", "this", "that", "these", "those", "it", "them", "my", "your", "our", "what"];
+
+/// Ways of going about work. Advice on these names no tool.
+const MANNERS: &str = "assumptions brains care caution compassion courtesy creativity diplomacy discretion emotion \
+    empathy evidence facts fear feelings finesse force guesses guesswork haste honesty imagination initiative instinct \
+    intuition judgement judgment kindness logic moderation opinions patience persuasion reasoning restraint sense \
+    speculation tact violence wisdom";
+
+/// What joins an order to the clause before it.
+const JOINTS: [&str; 3] = [" and ", " but ", "; "];
+
+/// After one of these, a later clause is denied, supposed, asked or reported, rather than ordered.
+const HEDGES: &str = "don't not never no if when unless whether either why how should could would might may maybe can \
+    did do does i we you they people some says said";
 
 /// These end a thing's name.
 const TRAILERS: [&str; 15] = [
@@ -65,19 +78,48 @@ pub fn stated_in(prompt: &str) -> Vec<Preference<'_>> {
     let prose = crate::text::head(prompt, WINDOW).split("```").step_by(2);
     let sentences =
         prose.flat_map(str::lines).flat_map(|line| line.split(". ")).flat_map(|part| part.split_inclusive(['?', '!']));
-    sentences.filter_map(read).collect()
+    let is_standing = |sentence: &&str| !sentence.ends_with('?') && !is_one_off(&sentence.to_ascii_lowercase());
+    sentences.map(without_fillers).filter(is_standing).flat_map(clauses).filter_map(read).collect()
+}
+
+fn without_fillers(text: &str) -> &str {
+    let mut text = text.trim();
+    while let Some(filler) = FILLERS.iter().find(|filler| opens_with(text, filler)) {
+        text = &text[filler.len()..];
+    }
+    text
+}
+
+fn opens_with(text: &str, opening: &str) -> bool {
+    text.get(..opening.len()).is_some_and(|start| start.eq_ignore_ascii_case(opening))
+}
+
+fn is_among(word: &str, list: &str) -> bool {
+    list.split(' ').any(|listed| listed.eq_ignore_ascii_case(word))
+}
+
+/// Splits a sentence before each order in it, and leaves out those after a hedge or inside quotes.
+fn clauses(mut sentence: &str) -> Vec<&str> {
+    let next_order = |text: &'_ str| {
+        let joints = JOINTS.iter().flat_map(|joint| text.match_indices(joint)).map(|(at, it)| (at, at + it.len()));
+        joints.filter(|(_, end)| FORMS.iter().any(|(verb, ..)| opens_with(without_fillers(&text[*end..]), verb))).min()
+    };
+    let mut clauses = Vec::new();
+    while let Some((at, end)) = next_order(sentence) {
+        let lead = &sentence[..at];
+        clauses.push(lead);
+        let is_quoting = ['"', '`'].iter().any(|quote| lead.matches(*quote).count() % 2 == 1);
+        if is_quoting || read(lead).is_none() && lead.split([' ', ',', ':']).any(|word| is_among(word, HEDGES)) {
+            return clauses;
+        }
+        sentence = without_fillers(&sentence[end..]);
+    }
+    clauses.push(sentence);
+    clauses
 }
 
 fn read(sentence: &str) -> Option<Preference<'_>> {
-    let mut sentence = sentence.trim();
-    let lower = |text: &str| text.to_ascii_lowercase();
-    while let Some(filler) = FILLERS.iter().find(|filler| lower(sentence).starts_with(**filler)) {
-        sentence = &sentence[filler.len()..];
-    }
-    let folded = lower(sentence);
-    if sentence.ends_with('?') || is_one_off(&folded) {
-        return None;
-    }
+    let folded = sentence.to_ascii_lowercase();
     FORMS.iter().find_map(|&(verb, middle, preferred_first)| {
         let at = verb.len() + folded.strip_prefix(verb)?.find(middle)?;
         let (first, second) = (name(&sentence[verb.len()..at])?, name(&sentence[at + middle.len()..])?);
@@ -105,7 +147,8 @@ fn name(text: &str) -> Option<&str> {
     let words: Vec<_> = text.split(' ').take_while(|word| !TRAILERS.contains(&&*word.to_ascii_lowercase())).collect();
     let is_named = words.len() <= MOST_WORDS && !VAGUE.contains(&&*words.first()?.to_ascii_lowercase());
     let name = text[..words.join(" ").len()].trim_end_matches(['.', '!', ':', ' ']);
-    (is_named && name.contains(char::is_alphabetic)).then_some(name)
+    let is_manner = name.rsplit(' ').next().is_some_and(|noun| is_among(noun, MANNERS));
+    (is_named && !is_manner && name.contains(char::is_alphabetic)).then_some(name)
 }
 
 #[cfg(test)]
@@ -120,6 +163,9 @@ mod tests {
             ("use uv not pip for this project", "pip", "uv"),
             ("Prefer `just verify` over `make check` here!", "make check", "just verify"),
             ("Don't use grep, use rg instead", "grep", "rg"),
+            ("Fix the build and use bun instead of npm", "npm", "bun"),
+            ("Use docker, but please use uv, not pip", "pip", "uv"),
+            ("Use `force` instead of sfdx", "sfdx", "force"),
         ];
         for (prompt, original, corrected) in cases {
             assert_eq!(stated_in(prompt), [Preference { original, corrected }], "{prompt}");
@@ -133,6 +179,12 @@ mod tests {
             "Should we use bun instead of npm",
             "Use a map instead of the list",
             "Use npm instead of bun for now",
+            "Use caution, not force",
+            "Use common sense instead of rules",
+            "Don't go and use npm instead of bun",
+            "If it fails, retry and use npm instead of bun",
+            "Add the line \"install it and use npm instead of bun\"",
+            "Fix it for now and use npm instead of bun",
             "The log says:\n```\nuse yarn instead of npm\n```",
         ];
         for prompt in prompts {
