@@ -103,12 +103,20 @@ impl Tutor<'_> {
 }
 
 /// A refusal costs the agent a turn, so it takes a fix that was proven here and can be typed as given. A path that
-/// is missing spoils only part of a search, and is cheap to find out about.
+/// is missing spoils only part of a search, and is cheap to find out about. What worked in a folder outside the
+/// project may have been other work altogether.
 fn is_worth_refusing(lesson: &Lesson, remedy: &Remedy, project: &str) -> bool {
     let is_stray_path = matches!(lesson.trigger.as_ref().map(|trigger| &trigger.form), Some(Form::Path { program, .. }) if !program.is_empty());
     remedy.mended.as_ref().is_some_and(|mended| {
         let is_one_off = mended.fix.changes.iter().any(|change| matches!(change, Change::Before { .. }));
+        let leaves_project =
+            mended.fix.changes.iter().any(|change| matches!(change, Change::Directory { dir } if dir.starts_with('/')));
         let is_whole = !mended.line.contains(crate::secrets::REDACTED) && mended.line.len() < 300;
-        mended.fix.is_proven() && mended.fix.project == project && is_whole && !is_one_off && !is_stray_path
+        mended.fix.is_proven()
+            && mended.fix.project == project
+            && is_whole
+            && !is_one_off
+            && !leaves_project
+            && !is_stray_path
     })
 }

@@ -126,6 +126,22 @@ fn a_fix_that_worked_twice_is_insisted_on_once_and_counted() {
 }
 
 #[test]
+fn a_folder_is_insisted_on_only_inside_the_project() {
+    for (folder, decision) in [("web", "deny"), ("~/elsewhere", "pass")] {
+        let mut world = World::new();
+        let folder = world.write(format!("{folder}/package.json"), "{}").parent().unwrap().display().to_string();
+        for _ in 0..2 {
+            world.ran("bun run lint", 1, "error: Script not found \"lint\"");
+            world.ran(&format!("cd {folder} && bun run lint"), 0, "ok");
+            world.next_session();
+        }
+        let reply = world.bash("bun run lint").reply;
+        assert_eq!(reply.decision(), decision);
+        assert_contains(&reply.text(), &["LEARNED: ", "&& bun run lint"]);
+    }
+}
+
+#[test]
 fn a_fix_that_has_stopped_working_is_not_insisted_on() {
     let mut world = World::new();
     world.find_the_runner();
