@@ -20,7 +20,8 @@ const MAX_SOURCES: usize = 32;
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub enum Source {
     /// The value of this variable. These do not count: its length, a test of whether it is set, a
-    /// few of its characters, and the name that `${line%%=*}` cuts from an assignment.
+    /// few of its characters, the name that `${line%%=*}` cuts from an assignment, and a random value
+    /// that the line has just made.
     Variable(String),
     /// What the invocation at this index printed or, for `read`, took in.
     Output(usize),

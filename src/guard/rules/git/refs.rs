@@ -61,6 +61,10 @@ pub fn set(judge: &mut Judge<'_>, site: &Site, name: &Word, start: &Word, force:
 }
 
 pub fn delete(judge: &mut Judge<'_>, site: &Site, name: &Word) {
+    // Like a ref that does not exist, one in a local folder that does not exist cannot be lost.
+    if site.checkout.is_none() && site.dir.is_absolute() {
+        return judge.note(|| "no repository is there".to_owned());
+    }
     let Some(checkout) = inspect(judge, site, &format!("deletes {}", short(&name.to_string()))) else { return };
     let current = judge.repos.of(site).branch(site).map(|branch| format!("refs/heads/{branch}"));
     match name.known().map(|name| current.as_deref().filter(|_| name == "HEAD").unwrap_or(name)) {

@@ -148,9 +148,22 @@ impl Walker<'_> {
         };
         self.budget.spend(items.iter().map(|item| 32 + item.text.len()).sum());
         if is_name(name) {
-            items.iter_mut().for_each(|item| item.add_sources(&[Source::Variable(name.to_owned())]));
+            let inherited = items.iter_mut().filter(|item| !self.is_freshly_random(item));
+            inherited.for_each(|item| item.add_sources(&[Source::Variable(name.to_owned())]));
         }
         Value { items, whole }
+    }
+
+    /// Whether `value` is only what a random generator in this line printed. Keeping that in a variable
+    /// first does not make it anything more than running the generator would.
+    fn is_freshly_random(&self, value: &Word) -> bool {
+        let is_generator = |index: usize| {
+            self.invocations.get(index).is_some_and(|it| {
+                it.program == "uuidgen"
+                    || it.program == "openssl" && it.args().first().is_some_and(|word| *word == "rand")
+            })
+        };
+        matches!(value.sources(), [Source::Output(index)] if is_generator(*index))
     }
 
     /// The key that `[parts]` names: its value if it is arithmetic, and else its text.
