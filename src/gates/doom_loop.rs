@@ -60,7 +60,7 @@ pub fn after_edit(cx: &Context<'_>) -> Result<Report> {
     for edit in edits.into_iter().filter(|_| settings.edits > 0 || settings.flips) {
         let key =
             xxh3_64(format!("{:?} {}", cx.event.agent_id, crate::paths::normalize(&edit.path).display()).as_bytes());
-        let (flipped, count) = cx.session.update(|edits: &mut Edits| {
+        let (flipped, count) = cx.session.update_shard(key, |edits: &mut Edits| {
             let history = edits.0.entry(key).or_default();
             (history.add(&edit.change), history.count)
         })?;

@@ -7,7 +7,7 @@ use std::cell::{Cell, OnceCell};
 use std::fs::{File, OpenOptions};
 use std::io::{self, ErrorKind};
 use std::os::unix::fs::FileExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
@@ -23,6 +23,9 @@ const LOCK_PATIENCE: Duration = Duration::from_secs(1);
 
 /// A write within one page happens whole or not at all, even if the writer is killed.
 const PAGE: usize = 4096;
+
+/// How many files a sharded state is spread over. Stored state depends on it.
+const SHARDS: u64 = 32;
 
 /// A session that has been idle this long is unlikely to be resumed.
 const MAX_AGE: Duration = clock::DAY.saturating_mul(30);
@@ -77,9 +80,17 @@ impl Session {
 
     /// Changes the stored state under the lock, and returns what `change` returns. Keep `change` quick.
     pub fn update<T: State, R>(&self, change: impl FnOnce(&mut T) -> R) -> Result<R> {
-        let path = self.file::<T>();
+        self.update_file(&self.file::<T>(), change)
+    }
+
+    /// As [`Session::update`], for a map that can grow large: `key` chooses one of several files, each a whole `T`.
+    pub fn update_shard<T: State, R>(&self, key: u64, change: impl FnOnce(&mut T) -> R) -> Result<R> {
+        self.update_file(&self.dir.join(format!("{}-{}.json", T::NAME, key % SHARDS)), change)
+    }
+
+    fn update_file<T: State, R>(&self, path: &Path, change: impl FnOnce(&mut T) -> R) -> Result<R> {
         self.with_lock(|| {
-            let file = files::open_private(&path, OpenOptions::new().read(true).write(true))?;
+            let file = files::open_private(path, OpenOptions::new().read(true).write(true))?;
             let old = read_all(&file)?;
             let mut state = decode(&old)?;
             let result = change(&mut state);
@@ -92,7 +103,7 @@ impl Session {
                 new.resize(new.len().max(old.len()), b' ');
                 file.write_all_at(&new, 0)?;
             } else {
-                files::write_atomic(&path, &new)?;
+                files::write_atomic(path, &new)?;
             }
             Ok(result)
         })
