@@ -27,7 +27,7 @@ pub struct Args {
     /// A terraphim thesaurus of further commands to deny
     #[arg(long, value_name = "FILE")]
     guard_thesaurus: Option<PathBuf>,
-    /// Not used: a listed phrase would clear a whole line. See `allow` and the [rules] settings
+    /// Not used: a listed phrase would clear a whole line. See `allow` and the `[rules]` settings
     #[arg(long, value_name = "FILE")]
     guard_allowlist: Option<PathBuf>,
 }

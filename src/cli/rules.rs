@@ -20,7 +20,7 @@ pub struct Args {
     /// Print the rules as JSON
     #[arg(long)]
     json: bool,
-    /// Judge the examples of your own rules, and look for unknown ids under [rules]
+    /// Judge the examples of your own rules, and look for unknown ids under `[rules]`
     #[arg(long, conflicts_with_all = ["id", "json"])]
     check: bool,
     /// Print the reference page

@@ -1,4 +1,4 @@
-//! Writing the [ledger](crate::workspace::ledger) from which the session's own work is known.
+//! Writing the [ledger] from which the session's own work is known.
 //!
 //! A command that only reads writes nothing here. Any other call costs one appended line at each end. The one
 //! `git status` is at the start of a session and of each turn, when the user has had the files to themselves.

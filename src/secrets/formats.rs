@@ -18,7 +18,7 @@ pub(super) struct Format {
     pub prefixes: &'static [&'static str],
     /// What follows the prefix.
     shape: &'static [Part],
-    /// A template for [`samples`](super::samples).
+    /// A template for [`samples`](super::samples()).
     pub sample: &'static str,
 }
 

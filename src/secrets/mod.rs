@@ -1,8 +1,8 @@
 //! Finding credentials in text, and hiding them.
 //!
 //! One pass over the text yields *candidates*: spans that sit where a credential would, or have the shape of one.
-//! The two users of that pass err in opposite directions. [`scan`] stops an agent's work, so it keeps only the
-//! candidates whose value looks real. [`redact`] guards what is stored, so it hides them all.
+//! The two users of that pass err in opposite directions. [`scan()`] stops an agent's work, so it keeps only the
+//! candidates whose value looks real. [`redact()`] guards what is stored, so it hides them all.
 //!
 //! Nothing here compiles a pattern or touches the file system, and all of it is linear in the text.
 

@@ -20,7 +20,7 @@ const UNPREFIXED: &[(&str, [&str; 3])] = &[
 /// A credential that nobody issued.
 #[derive(Debug, Clone)]
 pub struct Sample {
-    /// The kind that [`scan`](super::scan) reports for it.
+    /// The kind that [`scan`](super::scan()) reports for it.
     pub kind: &'static str,
     /// The credential with as much context as makes it one.
     pub text: String,

@@ -2,7 +2,7 @@
 //!
 //! A file is the session's if it was last changed while one of the session's calls ran, and held nothing of the
 //! user's before that. The first half comes from the file's change time. The second comes from its birth time, or
-//! from sightings of it in the [ledger](super::ledger). Whatever cannot be shown to be the session's is the user's.
+//! from sightings of it in the [ledger]. Whatever cannot be shown to be the session's is the user's.
 
 use std::collections::HashMap;
 use std::fs::Metadata;
