@@ -34,6 +34,9 @@ pub fn transfer(judge: &mut Judge<'_>, step: &Step<'_>, damage: &mut Damage, tra
             _ => vec![None],
         };
         for from in sources {
+            if from.as_deref().is_some_and(|from| is_skipped(judge, step, source, from)) {
+                continue;
+            }
             let written = from.as_deref().filter(|_| source.is_glob()).unwrap_or(Path::new(source.as_str()));
             let to = match written.file_name() {
                 Some(name) if is_folder && !is_contents => base.join(name),
@@ -43,6 +46,16 @@ pub fn transfer(judge: &mut Judge<'_>, step: &Step<'_>, damage: &mut Damage, tra
             landing.land(from.as_deref(), &to);
         }
     }
+}
+
+/// Whether this is `test -f a && cp a b` with no `a`. A source that is merely absent may be made by some program that
+/// runs first, but here only tests do, and one of them shows that the line expects it to be missing at times.
+fn is_skipped(judge: &Judge<'_>, step: &Step<'_>, source: &Word, from: &Path) -> bool {
+    let earlier = &step.walk.invocations[..step.index];
+    step.invocation.script.is_none()
+        && earlier.iter().all(|it| matches!(it.program.as_str(), "test" | "[" | "[[") && it.redirects.is_empty())
+        && earlier.iter().any(|it| it.args().contains(source))
+        && judge.forecast.find(from) == Found::Absent
 }
 
 /// The destination is remote, unknown or a stream. Only a mirror or a named file can be said to lose anything there.
