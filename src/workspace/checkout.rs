@@ -1,6 +1,7 @@
 //! The state of one work tree. Each part is read when first needed, and at most once a call.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use super::Repo;
@@ -18,6 +19,7 @@ pub struct Checkout {
     index: OnceCell<Index>,
     config: OnceCell<GitConfig>,
     status: OnceCell<Result<Status, String>>,
+    answers: RefCell<BTreeMap<Vec<String>, Option<Vec<u8>>>>,
 }
 
 /// One entry of a reflog.
@@ -30,7 +32,14 @@ pub struct Logged {
 
 impl Checkout {
     pub fn new(repo: Repo, home: Option<PathBuf>) -> Self {
-        Self { repo, home, index: OnceCell::new(), config: OnceCell::new(), status: OnceCell::new() }
+        let (index, config, status, answers) = Default::default();
+        Self { repo, home, index, config, status, answers }
+    }
+
+    /// What git prints for a question that changes nothing, unless it fails.
+    pub fn answer(&self, args: &[&str]) -> Option<Vec<u8>> {
+        let question = args.iter().map(|arg| (*arg).to_owned()).collect();
+        self.answers.borrow_mut().entry(question).or_insert_with(|| Git::new(&self.repo).bytes(args).ok()).clone()
     }
 
     pub fn index(&self) -> &Index {

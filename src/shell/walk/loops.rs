@@ -14,7 +14,7 @@ use crate::shell::{Input, Word};
 /// How many rounds of one loop are followed one by one.
 pub(super) const MAX_ROUNDS: usize = 256;
 /// How much work one loop may take before its other rounds are summed up.
-const MAX_WORK: usize = 1000 * COMMAND;
+const MAX_WORK: usize = 300 * COMMAND;
 
 impl Walker<'_> {
     pub(super) fn for_loop(

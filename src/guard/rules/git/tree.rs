@@ -14,7 +14,6 @@ use crate::guard::forecast::{Entry, Found};
 use crate::guard::rules::files::describe;
 use crate::shell::Word;
 use crate::undo::Loss;
-use crate::workspace::git::Git;
 use crate::workspace::status::StatusEntry;
 use crate::workspace::{Checkout, Contents, Worth};
 use crate::{files, paths};
@@ -94,7 +93,7 @@ fn differing(checkout: &Checkout, source: &Word, spec: &Pathspec) -> Vec<PathBuf
 
 /// The paths that git prints when run with these arguments, which include `-z`.
 fn listing(checkout: &Checkout, args: &[&str]) -> Option<Vec<PathBuf>> {
-    let output = Git::new(&checkout.repo).bytes(args).ok()?;
+    let output = checkout.answer(args)?;
     let names = output.split(|byte| *byte == 0).filter(|name| !name.is_empty());
     Some(names.map(|name| checkout.repo.work_tree.join(OsStr::from_bytes(name)).components().collect()).collect())
 }
@@ -222,6 +221,12 @@ pub fn checkout(judge: &mut Judge<'_>, site: &Site, name: &Word, force: bool) {
 pub fn unpack(judge: &mut Judge<'_>, site: &Site, revision: &str) {
     let Some(checkout) = site.checkout.as_deref() else { return };
     if !matches!(site.stake, Stake::Visible) || checkout.repo.work_tree != site.root || revision.starts_with('-') {
+        return;
+    }
+    // A name with a slash and no operator can only be a ref, and the files say whether there is one.
+    let is_ref = |folder: &str| checkout.has_ref(&format!("{folder}{revision}"));
+    let is_plain_name = revision.contains('/') && !revision.contains(['~', '^', '@', ':']);
+    if is_plain_name && !["", "refs/", "refs/heads/", "refs/remotes/", "refs/tags/"].into_iter().any(is_ref) {
         return;
     }
     let args = ["diff", "--cached", "--name-only", "--no-renames", "--diff-filter=D", "-z", revision, "--"];

@@ -38,7 +38,7 @@ const MAX_NEW_BYTES: usize = 32 << 20;
 const MAX_LOOKUPS: usize = 8;
 
 /// A change that the line makes to an index.
-#[derive(Debug)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Staging {
     /// Where the pathspecs start.
     dir: PathBuf,
@@ -125,7 +125,10 @@ fn check_commit(judge: &mut Judge<'_>, dir: &Path) {
     let checkout = judge.appraiser.checkout(dir).filter(|_| !is_made(dir));
     let Some(checkout) = checkout else { return check_first_commit(judge, dir) };
     let repo = &checkout.repo;
-    let recorded = match recorded(judge, repo) {
+    // A loop makes the same commit in every round, and git would give the same answers.
+    let scan = Some((repo.work_tree.clone(), judge.trail.staging.clone()));
+    let is_repeat = std::mem::replace(&mut judge.trail.last_scan, scan.clone()) == scan && judge.trail.files.is_empty();
+    let recorded = match if is_repeat { Ok(BTreeMap::new()) } else { recorded(judge, repo) } {
         Ok(recorded) => recorded,
         Err(error) if error.is::<TimedOut>() => {
             let mut objection =

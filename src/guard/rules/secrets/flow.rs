@@ -22,6 +22,8 @@ pub struct Trail {
     /// The secrets that the line has written to each file.
     pub(super) files: HashMap<PathBuf, Vec<Leak>>,
     pub(super) staging: Vec<Staging>,
+    /// The work tree and the stagings of the last commit that was scanned.
+    pub(super) last_scan: Option<(PathBuf, Vec<Staging>)>,
     /// The files whose present text the line replaces or edits.
     pub(super) rewritten: HashSet<PathBuf>,
     pub(super) edits_ignore_rules: bool,
