@@ -153,7 +153,7 @@ impl Checkout {
     }
 
     fn ask(&self, args: &[&str]) -> String {
-        Git::new(&self.repo).text(args).unwrap_or_default()
+        String::from_utf8_lossy(&self.answer(args).unwrap_or_default()).trim_end().to_owned()
     }
 }
 
