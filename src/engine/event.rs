@@ -232,6 +232,12 @@ impl Event {
         }
     }
 
+    /// A hash that is the same before and after a call, with or without an id.
+    pub fn call_key(&self) -> u64 {
+        let subject = self.call_id().or(self.command()).or_else(|| self.path()?.to_str());
+        xxhash_rust::xxh3::xxh3_64(subject.unwrap_or_default().as_bytes())
+    }
+
     /// The shell command, before or after it.
     pub fn command(&self) -> Option<&str> {
         match &self.call()?.action {

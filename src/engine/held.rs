@@ -3,7 +3,7 @@
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::{Context, Decision, Event, Kind, Verdict};
+use super::{Context, Decision, Kind, Verdict};
 use crate::secrets;
 use crate::session::State;
 
@@ -22,7 +22,7 @@ pub fn carry(cx: &Context<'_>, decision: &mut Decision) -> Result<()> {
     if cx.event.abilities.hint_before_tool {
         return Ok(());
     }
-    let key = call_key(cx.event);
+    let key = cx.event.call_key();
     match cx.event.kind {
         Kind::BeforeTool(_) if !decision.context.is_empty() => {
             let hint = std::mem::take(&mut decision.context);
@@ -47,10 +47,4 @@ pub fn carry(cx: &Context<'_>, decision: &mut Decision) -> Result<()> {
         }
         _ => Ok(()),
     }
-}
-
-/// The same before and after a call, with or without an id.
-fn call_key(event: &Event) -> u64 {
-    let subject = event.call_id().or(event.command()).or_else(|| event.path()?.to_str());
-    xxhash_rust::xxh3::xxh3_64(subject.unwrap_or_default().as_bytes())
 }

@@ -85,11 +85,9 @@ fn begin(report: Report, mut written: Vec<PathBuf>, reach: Reach) -> Report {
     })
 }
 
-/// The same before and after a call.
+/// Tells a call from those of the other sessions that share the ledger.
 fn call_key(cx: &Context<'_>) -> u64 {
-    let path = || cx.event.path().and_then(|path| path.to_str());
-    let call = cx.event.call_id().or(cx.event.command()).or_else(path).unwrap_or_default();
-    xxh3_64(cx.event.session_id.as_bytes()).rotate_left(1) ^ xxh3_64(call.as_bytes())
+    xxh3_64(cx.event.session_id.as_bytes()).rotate_left(1) ^ cx.event.call_key()
 }
 
 fn survey(cx: &Context<'_>) -> Result<()> {
