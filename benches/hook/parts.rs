@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
+use crate::common::missing_program;
 use crate::measure::{Subject, Trial, peak_memory, race};
-use crate::stage::{Stage, missing_program};
+use crate::stage::Stage;
 
 const ROUNDS: usize = 300;
 const ORDINARY: &str = "git log --oneline -5 -- src | head -n 3";

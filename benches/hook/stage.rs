@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
-use crate::common::{BINARY, World, finish};
+use crate::common::{BINARY, World, finish, missing_program};
 use crate::measure::Trial;
 
 const SETTINGS: &str = r#"[stop]
@@ -101,11 +101,6 @@ impl Stage {
     pub fn next(&self) -> usize {
         self.calls.replace(self.calls.get() + 1)
     }
-}
-
-/// The name of a program that does not exist.
-pub fn missing_program(number: usize) -> String {
-    format!("tool{}", number.to_string().bytes().map(|digit| char::from(digit - b'0' + b'g')).collect::<String>())
 }
 
 /// A Claude Code transcript in which `count` different programs are not found.

@@ -304,3 +304,8 @@ pub fn assert_contains(text: &str, parts: &[&str]) {
         assert!(text.contains(part), "missing {part:?} in:\n{text}");
     }
 }
+
+/// A program that does not exist. Names differ in letters, since the memory may merge those that differ in digits.
+pub fn missing_program(number: usize) -> String {
+    format!("tool{}", number.to_string().bytes().map(|digit| char::from(digit - b'0' + b'g')).collect::<String>())
+}

@@ -4,8 +4,8 @@ use std::thread;
 
 use serde_json::json;
 
-use crate::common::{World, finish};
-use crate::{failure_counts, not_found, program};
+use crate::common::{World, finish, missing_program};
+use crate::{failure_counts, not_found};
 
 const PROCESSES: usize = 32;
 const SESSIONS: usize = 6;
@@ -46,7 +46,7 @@ fn crowd(calls: usize) {
             program
         };
         let (client, payload, expect) = match random.usize(..6) {
-            0 => ("claude", not_found(&world, &id, &fail(program(number))), ""),
+            0 => ("claude", not_found(&world, &id, &fail(missing_program(number))), ""),
             1 => ("claude", not_found(&world, &id, &fail("shared".to_owned())), ""),
             2 => {
                 let mut payload = shell("AfterTool", "run_shell_command", fail("shared".to_owned()).as_str());

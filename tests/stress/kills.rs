@@ -2,8 +2,8 @@ use std::io::Write;
 use std::process::Stdio;
 use std::time::Instant;
 
-use crate::common::{World, assert_contains};
-use crate::{failure_counts, not_found, program};
+use crate::common::{World, assert_contains, missing_program};
+use crate::{failure_counts, not_found};
 
 #[test]
 fn kills_lose_nothing_that_was_stored() {
@@ -24,11 +24,11 @@ fn kills(rounds: usize) {
     let mut killed = 0;
     for round in 0..rounds {
         let start = Instant::now();
-        world.hook("claude", not_found(&world, &format!("whole-{round}"), &program(2 * round)).to_string());
+        world.hook("claude", not_found(&world, &format!("whole-{round}"), &missing_program(2 * round)).to_string());
         let life = start.elapsed();
 
         let mut hook = world.hook_command("claude").stdin(Stdio::piped()).stdout(Stdio::null()).spawn().unwrap();
-        let payload = not_found(&world, &format!("killed-{round}"), &program(2 * round + 1)).to_string();
+        let payload = not_found(&world, &format!("killed-{round}"), &missing_program(2 * round + 1)).to_string();
         hook.stdin.take().unwrap().write_all(payload.as_bytes()).unwrap();
         std::thread::sleep(life.mul_f64(random.f64()));
         hook.kill().unwrap();
@@ -39,11 +39,11 @@ fn kills(rounds: usize) {
     let counts = failure_counts(&world);
     let trace = world.run(["trace", "--json"]).ok();
     for round in 0..rounds {
-        assert_eq!(counts.get(&program(2 * round)), Some(&1), "round {round}");
+        assert_eq!(counts.get(&missing_program(2 * round)), Some(&1), "round {round}");
         assert!(trace.contains(&format!("\"whole-{round}\"")), "round {round}");
     }
     assert!(counts.values().all(|count| *count == 1));
-    assert_contains(&world.bash(&program(0)).reply.text(), &["LEARNED: "]);
+    assert_contains(&world.bash(&missing_program(0)).reply.text(), &["LEARNED: "]);
     assert_eq!(world.bash("git reset --hard").reply.decision(), "deny");
     assert_eq!(world.faults(), "");
 }

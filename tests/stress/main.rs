@@ -27,8 +27,3 @@ fn not_found(world: &World, call: &str, program: &str) -> Value {
     let fields = json!({"tool_name": "Bash", "tool_input": {"command": program}, "tool_use_id": call, "error": error});
     world.payload("PostToolUseFailure", fields)
 }
-
-/// A program name that differs from every other in letters, since the memory may merge names that differ in digits.
-fn program(number: usize) -> String {
-    format!("tool{}", number.to_string().bytes().map(|digit| char::from(digit - b'0' + b'g')).collect::<String>())
-}
