@@ -1,4 +1,4 @@
-//! Reads the findings of compilers and linters. Between them they use five layouts.
+//! Reads the findings of compilers and linters. Between them they use six layouts.
 
 use std::collections::HashSet;
 
@@ -34,6 +34,7 @@ pub(super) fn read(lines: &[&str]) -> Vec<Problem> {
         }
         let problem = with_arrow(line, &lines[index + 1..])
             .or_else(|| biome(line, &lines[index + 1..]))
+            .or_else(|| maven(line))
             .or_else(|| on_one_line(line))
             .or_else(|| shellcheck_row(line, shellcheck_location.as_ref()));
         problems.extend(problem);
@@ -56,6 +57,14 @@ fn on_one_line(line: &str) -> Option<Problem> {
         return None;
     }
     problem(location, rest)
+}
+
+/// `[ERROR] Cart.java:[4,56] cannot find symbol`
+fn maven(line: &str) -> Option<Problem> {
+    let (file, rest) = line.strip_prefix("[ERROR] ")?.split_once(":[")?;
+    let (position, message) = rest.split_once("] ")?;
+    let (row, column) = position.split_once(',')?;
+    problem(Location::new(file, row.parse().ok()?, Some(column.parse().ok()?)), message)
 }
 
 /// A heading with ` --> LOCATION` under it, and then an excerpt: rustc, clippy and Ruff.

@@ -25,6 +25,8 @@ const DEPENDENCY_PATHS: &[&str] = &[
     "/.cargo/",
     "/.rustup/",
     "/pkg/mod/",
+    "/gems/",
+    "/vendor/",
     "/src/runtime/",
     "/src/testing/",
 ];

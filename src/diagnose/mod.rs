@@ -13,6 +13,7 @@ mod location;
 mod runners;
 mod summary;
 mod symptoms;
+mod tally;
 #[cfg(test)]
 mod tests;
 
@@ -20,10 +21,12 @@ pub use errors::{Cause, ErrorMatch, find_errors};
 pub use location::Location;
 pub use summary::{error_lines, last_lines};
 pub use symptoms::{is_auto_fixable, is_temporary, is_tool_missing};
+pub use tally::{Tally, is_file, short_name};
 
 use serde::{Deserialize, Serialize};
 
-use crate::text;
+use crate::{secrets, text};
+use tally::Names;
 
 /// Of longer output, only the two ends are read.
 pub const MAX_OUTPUT: usize = 4 << 20;
@@ -42,6 +45,12 @@ pub struct Diagnosis {
     pub stopped_early: bool,
     /// A test program died without naming a test, so `tests` is not the whole failure.
     pub crashed: bool,
+    /// The runner's totals, if it printed any.
+    pub tally: Option<Tally>,
+    /// The tests that are listed as passed.
+    passes: Names,
+    /// The tests that are listed as skipped.
+    skips: Names,
     /// A tool's closing line says that it failed, whether or not the details are there.
     has_closing_line: bool,
 }
@@ -49,7 +58,7 @@ pub struct Diagnosis {
 /// A test that failed, or a test file that could not be loaded.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct FailedTest {
-    /// As the runner spells it, so that it can be passed back to run this test alone.
+    /// As the runner spells it, less any time or line number, so that it is the same in the next run.
     pub name: String,
     /// Where it failed, outside dependencies.
     pub location: Option<Location>,
@@ -84,6 +93,9 @@ impl Diagnosis {
         let mut diagnosis = runners::read(&lines);
         diagnosis.problems = compilers::read(&lines);
         diagnosis.has_closing_line = errors::has_closing_line(&lines);
+        if !diagnosis.has_closing_line {
+            runners::drop_mere_mentions(&mut diagnosis, &lines);
+        }
         diagnosis
     }
 
@@ -95,6 +107,29 @@ impl Diagnosis {
     /// Whether tests ran and failed, named or not.
     pub fn has_red_tests(&self) -> bool {
         !self.tests.is_empty() || self.counted > 0
+    }
+
+    /// Whether the failures that it names are all that there were.
+    pub fn is_whole(&self) -> bool {
+        !self.crashed && !self.stopped_early && self.counted <= self.tests.len()
+    }
+
+    /// The same with no secret in it, and cut to a size that can be stored. What is cut still counts as failed.
+    pub fn for_storing(mut self) -> Self {
+        const MAX_FAILURES: usize = 2_000;
+        const MAX_LISTED: usize = 5_000;
+        self.counted = self.counted.max(self.tests.len());
+        self.problems.sort_by_key(|problem| problem.severity);
+        self.crashed |= self.errors().count() > MAX_FAILURES;
+        self.tests.truncate(MAX_FAILURES);
+        self.problems.truncate(MAX_FAILURES);
+        self.passes.0.truncate(MAX_LISTED);
+        self.skips.0.truncate(MAX_LISTED);
+        let of_tests = self.tests.iter_mut().flat_map(|test| [&mut test.name, &mut test.message]);
+        for text in of_tests.chain(self.problems.iter_mut().map(|problem| &mut problem.message)) {
+            *text = secrets::redact(text).into_owned();
+        }
+        self
     }
 
     /// Whether the output says which test or which line is at fault.
@@ -110,7 +145,14 @@ impl Diagnosis {
     /// A name for each failure that stays the same when unrelated lines move.
     pub fn failures(&self) -> Vec<String> {
         let tests = self.tests.iter().map(|test| test.name.clone());
-        tests.chain(self.errors().map(|error| format!("{}: {}", error.location.file, error.message))).collect()
+        tests.chain(self.errors().map(Problem::name)).collect()
+    }
+}
+
+impl Problem {
+    /// A name that stays the same when unrelated lines move.
+    pub fn name(&self) -> String {
+        format!("{}: {}", self.location.file, self.message)
     }
 }
 
@@ -119,4 +161,11 @@ fn count_of(line: &str, nouns: &[&str]) -> usize {
     let words = || line.split_whitespace().map(|word| word.trim_matches(|c: char| !c.is_alphanumeric()));
     let counts = words().zip(words().skip(1)).filter(|(_, noun)| nouns.contains(noun));
     counts.filter_map(|(number, _)| number.parse().ok()).fold(0, usize::saturating_add)
+}
+
+/// Adds up the numbers that follow any of `labels`, as in `Failures: 1, Errors: 2`.
+fn count_after(line: &str, labels: &[&str]) -> usize {
+    let pairs = line.split_whitespace().zip(line.split_whitespace().skip(1));
+    let counts = pairs.filter(|(label, _)| label.strip_suffix(':').is_some_and(|label| labels.contains(&label)));
+    counts.filter_map(|(_, count)| count.trim_end_matches([',', '.']).parse().ok()).fold(0, usize::saturating_add)
 }

@@ -27,7 +27,9 @@ fn describe(output: &str) -> String {
     let verdict = if diagnosis.shows_failure() { "failed" } else { "no failure" };
     let early = if diagnosis.stopped_early { ", stopped early" } else { "" };
     let summary = diagnosis.summary(Path::new(ROOT), 1500);
-    format!("{verdict}, {}{early}\n{summary}", diagnosis.headline()).trim_end().to_owned()
+    let tally = diagnosis.tally.map(|it| format!("; {} ran, {} skipped", it.ran, it.skipped)).unwrap_or_default();
+    let every = if diagnosis.lists_every_pass() { ", every pass listed" } else { "" };
+    format!("{verdict}, {}{early}{tally}{every}\n{summary}", diagnosis.headline()).trim_end().to_owned()
 }
 
 /// `UPDATE_EXPECTED=1` rewrites the file; read the difference before committing it.
@@ -73,7 +75,7 @@ fn a_go_test_that_logs_is_explained_by_its_last_message() {
 
 #[test]
 fn no_piece_of_a_passing_run_shows_failure() {
-    for name in ["cargo-test-pass", "pytest-pass", "jest-pass", "clippy-warnings"] {
+    for name in ["cargo-test-pass", "pytest-pass", "jest-pass", "clippy-warnings", "rspec-pass", "phpunit-pass"] {
         let output = recording(name);
         let lines: Vec<&str> = output.lines().collect();
         for cut in 0..lines.len() {

@@ -9,9 +9,11 @@ pub(super) fn test(lines: &[&str], tests: &mut Collector) {
     // With -v a test's log comes before its verdict, under `=== RUN`, and is kept until that is known.
     let mut logs: HashMap<&str, Vec<&str>> = HashMap::new();
     let mut running = None;
+    // There are no totals. With -v every test of a package is listed, so they can be counted.
+    let (mut is_verbose, mut passed, mut skipped) = (false, 0, 0);
     for (index, &raw) in lines.iter().enumerate() {
         let line = raw.trim_start();
-        if let Some(name) = failed_name(line) {
+        if let Some(name) = verdict(line, "--- FAIL: ") {
             running = None;
             if lines.get(index + 1).is_some_and(|next| is_subtest_of(name, next)) && !logs.contains_key(name) {
                 tests.deselect();
@@ -21,13 +23,26 @@ pub(super) fn test(lines: &[&str], tests: &mut Collector) {
             logs.remove(name).unwrap_or_default().into_iter().for_each(|line| logged(line, tests));
         } else if let Some(event) = line.strip_prefix("=== ") {
             running = event.split_whitespace().nth(1);
+            is_verbose |= event.starts_with("RUN ");
             tests.deselect();
-        } else if line.starts_with("--- PASS") || line.starts_with("--- SKIP") {
-            running = None;
+        } else if let Some(name) = verdict(line, "--- PASS: ") {
+            (running, passed) = (None, passed + 1);
+            tests.pass(name);
+            tests.deselect();
+        } else if let Some(name) = verdict(line, "--- SKIP: ") {
+            (running, skipped) = (None, skipped + 1);
+            tests.skip(name);
             tests.deselect();
         } else if raw.starts_with("FAIL\t") || raw.starts_with("ok  \t") {
             tests.crashed |= raw.starts_with("FAIL") && tests.suite.is_empty() && !raw.ends_with("[build failed]");
-            logs = HashMap::new();
+            if raw.starts_with("ok") {
+                // The package passed, so its tests only printed what looked like failures.
+                tests.all.truncate(tests.all.len() - tests.suite.len());
+            }
+            if is_verbose {
+                tests.total(passed, if raw.starts_with("FAIL") { tests.suite.len() } else { 0 }, skipped);
+            }
+            (logs, passed, skipped) = (HashMap::new(), 0, 0);
             tests.end_suite();
         } else if raw.starts_with("panic: ") && tests.current.is_some() {
             // A panic ends the package's whole test binary.
@@ -50,8 +65,8 @@ pub(super) fn test(lines: &[&str], tests: &mut Collector) {
 }
 
 /// `--- FAIL: TestTotal (0.00s)`
-fn failed_name(line: &str) -> Option<&str> {
-    line.strip_prefix("--- FAIL: ")?.split(' ').next()
+fn verdict<'a>(line: &'a str, mark: &str) -> Option<&'a str> {
+    line.strip_prefix(mark)?.split(' ').next()
 }
 
 /// A parent that logged nothing itself fails only because a subtest did.

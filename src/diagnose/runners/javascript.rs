@@ -1,15 +1,18 @@
-//! Jest, Vitest, Mocha, Bun and Node's own runner.
+//! Jest, Vitest, Mocha, Bun, Playwright and Node's own runner.
 
-use super::Collector;
+use std::collections::HashSet;
+
+use super::{Collector, Suites, is_time, numbered, without_time};
 use crate::diagnose::{Location, count_of};
 
 /// Headings that Jest marks like a failed test.
 const JEST_NOTICES: &[&str] = &["Console", "Validation Warning:", "Deprecation Warning:", "Cannot log after tests"];
 
 pub(super) fn jest(lines: &[&str], tests: &mut Collector) {
-    let mut file = "";
+    let (mut file, mut suites) = ("", Suites::default());
     for &raw in lines {
         let line = raw.trim_start();
+        suites.enter(raw);
         if let Some(rest) = line.strip_prefix("FAIL ").or_else(|| line.strip_prefix("PASS ")) {
             file = without_time(rest.trim_start());
             tests.deselect();
@@ -19,12 +22,22 @@ pub(super) fn jest(lines: &[&str], tests: &mut Collector) {
                 "Test suite failed to run" if !file.is_empty() => tests.select(file),
                 _ => tests.select(title),
             }
-        } else if line.starts_with("Tests: ") {
-            tests.count(count_of(line, &["failed"]));
+        } else if let Some(title) = line.strip_prefix("✓ ").filter(|_| !file.is_empty()) {
+            tests.pass(&suites.name(without_time(title), " › "));
+        } else if let Some(title) = line.strip_prefix("○ skipped ").or_else(|| line.strip_prefix("✎ todo ")) {
+            tests.skip(&suites.name(title, " › "));
+        } else if line.starts_with("Tests: ") && line.ends_with(" total") {
+            worded_totals(line, tests);
         } else {
             detail(line, tests);
         }
     }
+}
+
+/// `2 failed, 1 skipped, 1 passed`, as Jest and Vitest put it.
+fn worded_totals(line: &str, tests: &mut Collector) {
+    let count = |nouns| count_of(line, nouns);
+    tests.total(count(&["passed"]), count(&["failed"]), count(&["skipped", "todo", "expected"]));
 }
 
 pub(super) fn vitest(lines: &[&str], tests: &mut Collector) {
@@ -43,13 +56,22 @@ fn vitest_progress(lines: &[&str], tests: &mut Collector) {
         if let Some(rest) = line.strip_prefix("❯ ").filter(|rest| rest.contains(" failed")) {
             file = rest.split_once(" (").map(|(file, _)| file);
         } else if let (Some(file), Some(title)) = (file, line.strip_prefix("× ")) {
-            let title =
-                title.rsplit_once(' ').filter(|(_, time)| time.ends_with("ms")).map_or(title, |(title, _)| title);
-            tests.select(&format!("{file} > {title}"));
+            tests.select(&format!("{file} > {}", vitest_title(title)));
         } else if let Some(message) = line.strip_prefix("→ ") {
             detail(message, tests);
         }
     }
+}
+
+/// `title 8ms (retry x1)` without what follows the title.
+fn vitest_title(text: &str) -> &str {
+    let text = text.rsplit_once(" (retry x").map_or(text, |(text, _)| text);
+    text.rsplit_once(' ').filter(|(_, time)| is_time(time)).map_or(text, |(title, _)| title)
+}
+
+/// A test's full name, as the verbose reporter lists it. The default one leaves out the file, and may the suite.
+fn vitest_listed<'a>(raw: &'a str, mark: &str) -> Option<&'a str> {
+    raw.strip_prefix(mark).filter(|name| name.contains(" > ")).map(vitest_title)
 }
 
 fn vitest_report(lines: &[&str], tests: &mut Collector) {
@@ -60,8 +82,12 @@ fn vitest_report(lines: &[&str], tests: &mut Collector) {
             tests.select(title.split_once(" [ ").filter(|_| title.ends_with(" ]")).map_or(title, |(file, _)| file));
         } else if line.starts_with('⎯') {
             tests.deselect();
-        } else if line.starts_with("Tests  ") {
-            tests.count(count_of(line, &["failed"]));
+        } else if let Some(name) = vitest_listed(raw, " ✓ ") {
+            tests.pass(name);
+        } else if let Some(name) = vitest_listed(raw, " ↓ ").or_else(|| vitest_listed(raw, " □ ")) {
+            tests.skip(name);
+        } else if line.starts_with("Tests  ") && (line.ends_with(')') || line.ends_with("no tests")) {
+            worded_totals(line, tests);
         } else if line == "- Expected" {
             tests.end_message();
         } else {
@@ -73,15 +99,26 @@ fn vitest_report(lines: &[&str], tests: &mut Collector) {
 /// After `N failing`, each failure is numbered, and its title runs over indented lines up to a colon.
 pub(super) fn mocha(lines: &[&str], tests: &mut Collector) {
     let mut title: Option<String> = None;
-    let mut in_report = false;
+    let (mut in_report, mut in_totals, mut suites) = (false, false, Suites::default());
     for &raw in lines {
         let mut line = raw.trim_start();
-        if let Some(failed) = line.strip_suffix(" failing").and_then(|number| number.parse().ok()) {
+        let count = outcome_count(raw);
+        in_totals &= count.is_some();
+        suites.enter(raw);
+        if let Some((passed, "passing")) = count {
+            (in_report, in_totals) = (false, true);
+            tests.total(passed, 0, 0);
+        } else if let Some((pending, "pending")) = count.filter(|_| in_totals) {
+            tests.total(0, 0, pending);
+        } else if let Some((failed, "failing")) = count.filter(|_| in_totals || raw == lines[0]) {
             in_report = true;
-            tests.count(failed);
+            tests.total(0, failed, 0);
+        } else if let Some(title) = line.strip_prefix("✔ ").or_else(|| line.strip_prefix("✓ ")) {
+            tests.pass(&suites.name(without_time(title), " "));
+        } else if let Some(title) = line.strip_prefix("- ").filter(|_| !in_report) {
+            tests.skip(&suites.name(title, " "));
         } else if in_report {
-            let numbered = raw.strip_prefix("  ").and_then(|rest| rest.split_once(") "));
-            if let Some((_, rest)) = numbered.filter(|(number, _)| number.parse::<u32>().is_ok()) {
+            if let Some(rest) = raw.strip_prefix("  ").and_then(numbered) {
                 (title, line) = (Some(String::new()), rest);
             }
             match (title.take(), line.strip_suffix(':')) {
@@ -94,9 +131,60 @@ pub(super) fn mocha(lines: &[&str], tests: &mut Collector) {
     }
 }
 
+/// Playwright reports each test that ever failed, and then lists those that failed for good apart from the flaky ones.
+pub(super) fn playwright(lines: &[&str], tests: &mut Collector) {
+    let found_before = tests.all.len();
+    let (mut outcome, mut flaky) = ("", HashSet::new());
+    for (index, &raw) in lines.iter().enumerate() {
+        let line = raw.trim_start();
+        if let Some(name) = raw.strip_prefix("  ").and_then(numbered).and_then(playwright_name) {
+            tests.select(&name);
+        } else if let Some((count, said)) = outcome_count(raw).filter(|_| raw.len() - line.len() == 2) {
+            outcome = said;
+            let lists_tests = lines.get(index + 1).is_some_and(|next| playwright_name(next.trim_start()).is_some());
+            match said {
+                "failed" if lists_tests => tests.total(0, count, 0),
+                "passed" | "flaky" => tests.total(count, 0, 0),
+                "skipped" => tests.total(0, 0, count),
+                "did not run" | "interrupted" => tests.stopped_early = true,
+                _ => {}
+            }
+        } else if let Some(name) = playwright_listed(line, "✓ ") {
+            tests.pass(&name);
+        } else if let Some(name) = playwright_listed(line, "- ") {
+            tests.skip(&name);
+        } else if let Some(name) = playwright_name(line).filter(|_| outcome == "failed" || outcome == "flaky") {
+            if outcome == "flaky" {
+                flaky.insert(name);
+            } else {
+                tests.add(&name);
+            }
+        } else {
+            detail(line.split(" // ").next().unwrap_or(line), tests);
+        }
+    }
+    tests.end_suite();
+    tests.all.extract_if(found_before.., |test| flaky.contains(&test.name)).for_each(drop);
+}
+
+/// `✓  4 cart.spec.js:7:3 › cart › opens (retry #1) (14ms)`
+fn playwright_listed(line: &str, mark: &str) -> Option<String> {
+    let (_number, text) = line.strip_prefix(mark)?.trim_start().split_once(' ')?;
+    playwright_name(without_time(text).split(" (retry #").next()?)
+}
+
+/// `[chromium] › cart.spec.js:4:3 › cart › adds prices ───`, without the line and column, which edits move.
+fn playwright_name(text: &str) -> Option<String> {
+    let mut parts: Vec<&str> = text.trim_end_matches(['─', ' ']).split(" › ").collect();
+    let places = parts[..parts.len() - 1].iter().take(2);
+    let (at, location) = places.enumerate().find_map(|(at, part)| Some((at, Location::parse(part)?)))?;
+    parts[at] = &location.file;
+    Some(parts.join(" › "))
+}
+
 /// Bun prints the error first and names the test afterwards.
 pub(super) fn bun(lines: &[&str], tests: &mut Collector) {
-    let mut start = 0;
+    let (mut start, mut in_totals) = (0, false);
     for (index, &line) in lines.iter().enumerate() {
         if let Some(title) = line.strip_prefix("(fail) ") {
             tests.select(without_time(title));
@@ -104,10 +192,19 @@ pub(super) fn bun(lines: &[&str], tests: &mut Collector) {
             let caret = report.iter().position(|line| line.trim_start() == "^");
             report[caret.map_or(report.len(), |at| at + 1)..].iter().for_each(|line| detail(line.trim_start(), tests));
             start = index + 1;
-        } else if line.starts_with("(pass) ") {
+        } else if let Some(title) = line.strip_prefix("(pass) ") {
+            tests.pass(without_time(title));
             start = index + 1;
-        } else if let Some(failed) = line.strip_suffix(" fail").and_then(|number| number.trim_start().parse().ok()) {
-            tests.count(failed);
+        } else if let Some(title) = line.strip_prefix("(skip) ").or_else(|| line.strip_prefix("(todo) ")) {
+            tests.skip(without_time(title));
+        }
+        let count = outcome_count(line);
+        in_totals = count.is_some_and(|(_, outcome)| in_totals || outcome == "pass" || index == 0);
+        match count.filter(|_| in_totals) {
+            Some((passed, "pass")) => tests.total(passed, 0, 0),
+            Some((failed, "fail")) => tests.total(0, failed, 0),
+            Some((skipped, "skip" | "todo" | "filtered out")) => tests.total(0, 0, skipped),
+            _ => {}
         }
     }
 }
@@ -116,8 +213,16 @@ pub(super) fn bun(lines: &[&str], tests: &mut Collector) {
 pub(super) fn node_spec(lines: &[&str], tests: &mut Collector) {
     let mut in_report = false;
     for &line in lines {
-        if let Some(failed) = line.strip_prefix("ℹ fail ").and_then(|number| number.parse().ok()) {
-            tests.count(failed);
+        let marked = line.trim_start().split_once(' ').filter(|(mark, _)| ["✔", "✖", "﹣", "⚠"].contains(mark));
+        // Whatever its mark, a test that is skipped or left to do has a comment after its time.
+        let set_aside = marked.and_then(|(_, title)| Some(&title[..title.find("s) # ")? + 2]));
+        if let Some(total) = line.strip_prefix("ℹ ") {
+            node_total(total, tests);
+        } else if let Some(title) = set_aside {
+            tests.skip(without_time(title));
+            tests.deselect();
+        } else if let Some(("✔", title)) = marked {
+            tests.pass(without_time(title));
         } else if line == "✖ failing tests:" {
             in_report = true;
         } else if let Some(title) = line.strip_prefix("✖ ").filter(|_| in_report) {
@@ -128,13 +233,41 @@ pub(super) fn node_spec(lines: &[&str], tests: &mut Collector) {
     }
 }
 
-/// The Test Anything Protocol, with the YAML details that Node adds.
+/// A line of Node's totals after its mark, such as `pass 3`. Returns whether it was one.
+fn node_total(text: &str, tests: &mut Collector) -> bool {
+    match text.split_once(' ').and_then(|(outcome, count)| Some((outcome, count.trim_start().parse().ok()?))) {
+        Some(("pass", count)) => tests.total(count, 0, 0),
+        Some(("fail" | "cancelled", count)) => tests.total(0, count, 0),
+        Some(("skipped" | "skip" | "todo", count)) => tests.total(0, 0, count),
+        _ => return false,
+    }
+    true
+}
+
+/// The Test Anything Protocol, with the YAML details and the totals that Node adds.
 pub(super) fn tap(lines: &[&str], tests: &mut Collector) {
-    for (index, line) in lines.iter().map(|line| line.trim_start()).enumerate() {
-        if let Some(failed) = line.strip_prefix("# fail ").and_then(|number| number.trim_start().parse().ok()) {
-            tests.count(failed);
+    let (mut has_plan, mut has_totals) = (false, false);
+    let (mut passed, mut failed, mut skipped) = (0, 0, 0);
+    for (index, &raw) in lines.iter().enumerate() {
+        let line = raw.trim_start();
+        has_plan |= raw.strip_prefix("1..").is_some_and(|count| count.parse::<usize>().is_ok());
+        has_totals |= raw.strip_prefix("# ").is_some_and(|total| node_total(total, tests));
+        let Some(text) = line.strip_prefix("not ").unwrap_or(line).strip_prefix("ok ") else { continue };
+        let is_numbered = text.starts_with(|c: char| c.is_ascii_digit());
+        let text = text.trim_start_matches(|c: char| c.is_ascii_digit()).trim_start_matches([' ', '-']);
+        let (title, directive) = text.split_once(" # ").unwrap_or((text, ""));
+        let title = title.rsplit_once(" in ").filter(|(_, time)| is_time(time)).map_or(title, |(title, _)| title);
+        if directive.get(..4).is_some_and(|word| ["skip", "todo"].contains(&word.to_lowercase().as_str())) {
+            skipped += 1;
+            tests.skip(title);
+            continue;
+        } else if line.starts_with("ok ") {
+            if is_numbered {
+                passed += 1;
+                tests.pass(title);
+            }
+            continue;
         }
-        let Some(title) = line.strip_prefix("not ok ").filter(|title| !title.contains("# TODO")) else { continue };
         let below = lines[index + 1..].iter().map(|line| line.trim_start());
         let details =
             below.take_while(|line| *line != "..." && !line.starts_with("not ok ") && !line.starts_with("ok "));
@@ -142,9 +275,13 @@ pub(super) fn tap(lines: &[&str], tests: &mut Collector) {
             continue;
         }
         tests.end_suite();
-        tests.select(title.trim_start_matches(|c: char| c.is_ascii_digit()).trim_start_matches([' ', '-']));
+        failed += 1;
+        tests.select(title);
         tests.end_message();
         details.for_each(|line| tap_detail(line, tests));
+    }
+    if has_plan && !has_totals && passed + failed + skipped > 0 {
+        tests.total(passed, failed, skipped);
     }
 }
 
@@ -184,11 +321,8 @@ fn is_excerpt(line: &str) -> bool {
     line.split_once('|').is_some_and(|(number, _)| number.trim_matches(['>', ' ']).parse::<u32>().is_ok())
 }
 
-/// Takes `(5.1 s)`, `(2.0ms)` or `[0.40ms]` off the end of a title.
-fn without_time(title: &str) -> &str {
-    let timed = title.ends_with("s)") || title.ends_with("s]");
-    match title.rfind(['(', '[']).filter(|_| timed) {
-        Some(open) if title[open + 1..].starts_with(|c: char| c.is_ascii_digit()) => title[..open].trim_end(),
-        _ => title,
-    }
+/// `  3 passing (2s)`: Mocha, Bun and Playwright give their totals a line for each outcome.
+fn outcome_count(raw: &str) -> Option<(usize, &str)> {
+    let (count, outcome) = without_time(raw.strip_prefix(' ')?.trim_start()).split_once(' ')?;
+    Some((count.parse().ok()?, outcome))
 }

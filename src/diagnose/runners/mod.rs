@@ -2,15 +2,21 @@
 //!
 //! A runner usually mentions a failure several times: as it happens, in detail, and in a closing list. Readers
 //! [`select`](Collector::select) a test at each mention and add what they find, so that any one mention is enough.
+//! They also note the totals, and each test that is listed as passed or skipped, under the name that it would fail by.
 
+mod dotnet;
 mod go;
 mod javascript;
+mod jvm;
+mod php;
 mod python;
+mod ruby;
 mod rust;
 
 use std::collections::HashMap;
 
-use super::{Diagnosis, FailedTest, Location};
+use super::tally::Names;
+use super::{Diagnosis, FailedTest, Location, Tally};
 
 const READERS: &[fn(&[&str], &mut Collector)] = &[
     rust::libtest,
@@ -22,7 +28,13 @@ const READERS: &[fn(&[&str], &mut Collector)] = &[
     javascript::bun,
     javascript::node_spec,
     javascript::tap,
+    javascript::playwright,
     go::test,
+    jvm::maven,
+    jvm::gradle,
+    ruby::rspec,
+    php::phpunit,
+    dotnet::test,
 ];
 
 /// A test's message ends with the word that takes it past this many bytes.
@@ -33,12 +45,27 @@ pub(super) fn read(lines: &[&str]) -> Diagnosis {
     for reader in READERS {
         reader(lines, &mut tests);
         tests.end_suite();
+        tests.unconfirmed = Default::default();
     }
-    let Collector { all, counted, stopped_early, crashed, .. } = tests;
-    Diagnosis { tests: all, counted, stopped_early, crashed, ..Diagnosis::default() }
+    let Collector { all, counted, stopped_early, crashed, tally, passes, skips, .. } = tests;
+    Diagnosis { tests: all, counted, stopped_early, crashed, tally, passes, skips, ..Diagnosis::default() }
 }
 
-/// The failed tests found so far.
+/// Where the totals count no failure, whatever looks like a failed test above them is only something that a test
+/// printed, or a try that was repeated and passed.
+pub(super) fn drop_mere_mentions(found: &mut Diagnosis, lines: &[&str]) {
+    /// Runners print little after their totals.
+    const MAX_AFTER_TOTALS: usize = 40;
+    if found.tests.is_empty() || found.counted > 0 || found.crashed || found.tally.is_none_or(|it| it.ran == 0) {
+        return;
+    }
+    let mut ends = (0..lines.len()).rev().take(MAX_AFTER_TOTALS).map(|start| read(&lines[start..]));
+    if let Some(end) = ends.find(|end| end.tally.is_some()) {
+        found.tests = end.tests;
+    }
+}
+
+/// The tests found so far.
 #[derive(Default)]
 struct Collector {
     all: Vec<FailedTest>,
@@ -50,12 +77,23 @@ struct Collector {
     counted: usize,
     stopped_early: bool,
     crashed: bool,
+    tally: Option<Tally>,
+    passes: Names,
+    skips: Names,
+    /// Passes and skips since the reader's last totals. Runners share marks such as `✓`, so these count only once the
+    /// totals have shown whose output it is.
+    unconfirmed: (Names, Names),
 }
 
 impl Collector {
     /// Records that `name` failed, and makes it the test that the next lines are about.
     fn select(&mut self, name: &str) {
-        let index = *self.suite.entry(name.to_owned()).or_insert(self.all.len());
+        self.select_as(name, name);
+    }
+
+    /// The same for a test that is `printed` with a line number, which alone tells it from others of its `name`.
+    fn select_as(&mut self, printed: &str, name: &str) {
+        let index = *self.suite.entry(printed.to_owned()).or_insert(self.all.len());
         if index == self.all.len() {
             self.all.push(FailedTest { name: name.to_owned(), ..FailedTest::default() });
         }
@@ -82,6 +120,32 @@ impl Collector {
     fn count(&mut self, failed: usize) {
         self.counted = self.counted.saturating_add(failed);
         self.deselect();
+    }
+
+    fn pass(&mut self, name: &str) {
+        self.unconfirmed.0.add(name);
+    }
+
+    fn skip(&mut self, name: &str) {
+        self.unconfirmed.1.add(name);
+    }
+
+    /// Keeps the passes and skips that were listed so far.
+    fn confirm(&mut self) {
+        self.passes.0.append(&mut self.unconfirmed.0.0);
+        self.skips.0.append(&mut self.unconfirmed.1.0);
+    }
+
+    /// Takes a runner's totals, or one line of them.
+    fn total(&mut self, passed: usize, failed: usize, skipped: usize) {
+        self.tally = Some(self.tally.unwrap_or_default().and(Tally { ran: passed.saturating_add(failed), skipped }));
+        self.count(failed);
+        self.confirm();
+    }
+
+    /// The same for a runner that gives the number of all its tests, and not of those that passed.
+    fn total_of(&mut self, all: usize, failed: usize, skipped: usize) {
+        self.total(all.saturating_sub(failed).saturating_sub(skipped), failed, skipped);
     }
 
     fn current(&mut self) -> Option<&mut FailedTest> {
@@ -120,6 +184,49 @@ impl Collector {
         if let Some(test) = self.current().filter(|_| !location.is_in_dependency()) {
             test.location = Some(location);
         }
+    }
+}
+
+/// The text after the number of `1) text`.
+fn numbered(line: &str) -> Option<&str> {
+    line.split_once(") ").filter(|(number, _)| number.parse::<u32>().is_ok()).map(|(_, text)| text)
+}
+
+/// Takes `(5.1 s)`, `(2.0ms)`, `[< 1 ms]` or `[1 m 3 s]` off the end of a title.
+fn without_time(title: &str) -> &str {
+    let timed = title.strip_suffix([')', ']']).and_then(|rest| rest.rsplit_once(['(', '[']));
+    timed.filter(|(name, time)| name.ends_with(' ') && is_time(time)).map_or(title, |(name, _)| name.trim_end())
+}
+
+fn is_time(text: &str) -> bool {
+    let text = text.trim_start_matches(['<', ' ']);
+    let mut units = text.split(|c: char| c.is_ascii_digit() || " .".contains(c)).filter(|unit| !unit.is_empty());
+    text.starts_with(|c: char| c.is_ascii_digit())
+        && text.ends_with(char::is_alphabetic)
+        && units.all(|unit| ["ms", "s", "m", "h", "sec", "seconds"].contains(&unit))
+}
+
+/// The suites around a line of a report that nests them by indenting.
+#[derive(Default)]
+struct Suites<'a>(Vec<(usize, &'a str)>);
+
+impl<'a> Suites<'a> {
+    /// Moves on to the line `raw`, which may turn out to be a suite itself.
+    fn enter(&mut self, raw: &'a str) {
+        const MAX_DEPTH: usize = 32;
+        let depth = raw.len() - raw.trim_start().len();
+        // A line at the margin is something that a test printed.
+        if (1..=2 * MAX_DEPTH).contains(&depth) {
+            self.0.retain(|(outer, _)| *outer < depth);
+            self.0.push((depth, raw.trim_start()));
+        }
+    }
+
+    /// The full name of the test on the latest line.
+    fn name(&self, title: &str, separator: &str) -> String {
+        let suites =
+            self.0.iter().take(self.0.len().saturating_sub(1)).map(|(_, suite)| crate::text::head(suite, 1000));
+        suites.chain([title]).collect::<Vec<_>>().join(separator)
     }
 }
 

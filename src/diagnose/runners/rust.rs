@@ -16,26 +16,44 @@ pub(super) fn libtest(lines: &[&str], tests: &mut Collector) {
             seen_harness = true;
             tests.deselect();
         } else if in_closing_list {
-            tests.add(line);
-        } else if let Some(name) = line.strip_prefix("test ").and_then(|rest| rest.strip_suffix(" ... FAILED")) {
-            tests.add(name.trim_end_matches(" - should panic").trim_end_matches(" - compile fail"));
+            select(line, tests);
+            tests.deselect();
+        } else if let Some((name, verdict)) = line.strip_prefix("test ").and_then(|rest| rest.split_once(" ... ")) {
+            let name = [" - should panic", " - compile fail", " - compile"]
+                .iter()
+                .fold(name, |name, kind| name.trim_end_matches(kind));
+            match verdict.split([',', ' ']).next() {
+                Some("FAILED") => select(name, tests),
+                Some("ok") => tests.pass(without_line(name)),
+                Some("ignored") => tests.skip(without_line(name)),
+                _ => {}
+            }
+            tests.deselect();
         } else if let Some(name) = line.strip_suffix(" --- FAILED") {
-            tests.add(name);
+            select(name, tests);
+            tests.deselect();
         } else if let Some(name) = line.strip_prefix("---- ").and_then(|rest| rest.strip_suffix(" stdout ----")) {
-            tests.select(name);
-        } else if let Some(name) = nextest_failure(line) {
-            tests.add(name);
+            select(name, tests);
+        } else if let Some((status, name)) = nextest_verdict(line) {
+            match status {
+                "PASS" | "LEAK" => tests.pass(name),
+                "SKIP" => tests.skip(name),
+                _ if NEXTEST_FAILURES.contains(&status) => tests.add(name),
+                _ => {}
+            }
             seen_harness = true;
         } else if line.starts_with("test result: ") {
             if raw.starts_with(' ') {
                 // Nextest indents each test's own harness, and prints that test's stderr next.
                 tests.current = tests.all.len().checked_sub(1).filter(|_| line.contains("FAILED"));
             } else {
-                tests.count(count_of(line, &["failed"]));
+                let count = |nouns| count_of(line, nouns);
+                tests.total(count(&["passed"]), count(&["failed"]), count(&["ignored", "filtered"]));
                 tests.end_suite();
             }
         } else if line.starts_with("Summary [") {
-            tests.count(count_of(line, &["failed", "timed"]));
+            let count = |nouns| count_of(line, nouns);
+            tests.total(count(&["passed"]), count(&["failed", "timed"]), count(&["skipped"]));
             tests.stopped_early |= line.contains('/');
         } else if line.starts_with("process didn't exit successfully") && line.contains("(signal: ") {
             tests.crashed = true;
@@ -67,9 +85,20 @@ fn detail(line: &str, tests: &mut Collector) {
     }
 }
 
-/// `FAIL [   0.007s] (2/5) crate tests::name`
-fn nextest_failure(line: &str) -> Option<&str> {
+fn select(printed: &str, tests: &mut Collector) {
+    tests.select_as(printed, without_line(printed));
+}
+
+/// A doc test is called `src/lib.rs - total (line 1)`.
+fn without_line(name: &str) -> &str {
+    name.rsplit_once(" (line ").map_or(name, |(name, _)| name.trim_end_matches(" -"))
+}
+
+/// The status and the name in `FAIL [   0.007s] (2/5) crate tests::name` or `TRY 2 PASS [ …`.
+fn nextest_verdict(line: &str) -> Option<(&str, &str)> {
     let (status, rest) = line.split_once(" [")?;
     let (time, test) = rest.split_once("] ")?;
-    (NEXTEST_FAILURES.contains(&status) && time.ends_with('s')).then(|| test.rsplit(' ').next())?
+    let status = status.strip_prefix("TRY ").and_then(|rest| rest.split(' ').nth(1)).unwrap_or(status);
+    let is_status = status.bytes().all(|byte| byte.is_ascii_uppercase() || byte == b'-');
+    (is_status && (time.ends_with('s') || status == "SKIP")).then_some((status, test.rsplit(' ').next()?))
 }
