@@ -136,6 +136,8 @@ fn shellcheck_row(line: &str, location: Option<&Location>) -> Option<Problem> {
 fn problem(location: Location, text: &str) -> Option<Problem> {
     let (text, trailing_code) = match text.strip_suffix(']').and_then(|text| text.rsplit_once(" [")) {
         Some((text, code)) if is_trailing_code(code) => (text, Some(code)),
+        // MSBuild adds the project's file.
+        Some((text, project)) if project.ends_with("proj") => (text, None),
         _ => (text, None),
     };
     let (severity, code, message) = match (labelled(text), text.split_once(' ')) {

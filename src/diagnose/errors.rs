@@ -176,7 +176,7 @@ const PATTERNS: &[(Cause, &[&str])] = &[
         "^error: ", "^fatal: ", "^npm error ", "^npm err! ", "elifecycle", "!make: *** ", "error task failed",
         "^usage: ", "!error: test run failed", "!error: script \"", "!error: Recipe `", "!npm error Lifecycle script",
         "!npm ERR! Test failed", "!ELIFECYCLE", "!make[{} *** ", "!error Command failed with exit code",
-        "!collect2: error:", "!FAIL\n",
+        "!collect2: error:", "!FAIL\n", "!BUILD FAILED in ", "![INFO] BUILD FAILURE", "![ERROR] [Help 1] ",
     ]),
 ];
 

@@ -9,7 +9,9 @@
 
 mod compilers;
 mod errors;
+mod junit;
 mod location;
+mod mentions;
 mod runners;
 mod summary;
 mod symptoms;
@@ -49,6 +51,8 @@ pub struct Diagnosis {
     pub tally: Option<Tally>,
     /// The tests that are listed as passed.
     passes: Names,
+    /// The tests that a JUnit report has as passed, without their classes, which the output spells differently.
+    passed_titles: Names,
     /// The tests that are listed as skipped.
     skips: Names,
     /// A tool's closing line says that it failed, whether or not the details are there.
@@ -89,13 +93,16 @@ impl Diagnosis {
     pub fn of(output: &str) -> Self {
         let output = text::clip_middle(output, MAX_OUTPUT);
         let plain = text::strip_ansi(&output);
-        let lines: Vec<&str> = plain.lines().map(str::trim_end).collect();
+        let report = junit::printed(&plain).unwrap_or(0..0);
+        let around = plain[..report.start].lines().chain(plain[report.end..].lines());
+        let lines: Vec<&str> = around.map(str::trim_end).collect();
         let mut diagnosis = runners::read(&lines);
         diagnosis.problems = compilers::read(&lines);
         diagnosis.has_closing_line = errors::has_closing_line(&lines);
         if !diagnosis.has_closing_line {
-            runners::drop_mere_mentions(&mut diagnosis, &lines);
+            mentions::drop_from(&mut diagnosis, &lines);
         }
+        diagnosis.add_reports([&plain[report]], false);
         diagnosis
     }
 
@@ -124,6 +131,7 @@ impl Diagnosis {
         self.tests.truncate(MAX_FAILURES);
         self.problems.truncate(MAX_FAILURES);
         self.passes.0.truncate(MAX_LISTED);
+        self.passed_titles.0.truncate(MAX_LISTED);
         self.skips.0.truncate(MAX_LISTED);
         let of_tests = self.tests.iter_mut().flat_map(|test| [&mut test.name, &mut test.message]);
         for text in of_tests.chain(self.problems.iter_mut().map(|problem| &mut problem.message)) {

@@ -246,13 +246,21 @@ fn node_total(text: &str, tests: &mut Collector) -> bool {
 
 /// The Test Anything Protocol, with the YAML details and the totals that Node adds.
 pub(super) fn tap(lines: &[&str], tests: &mut Collector) {
-    let (mut has_plan, mut has_totals) = (false, false);
+    let has_plan = lines.iter().any(|line| line.strip_prefix("1..").is_some_and(|it| it.parse::<usize>().is_ok()));
+    // Among another runner's output, a stray `not ok` is only something that a test printed.
+    if tests.tally.is_some() && !has_plan {
+        return;
+    }
+    let mut has_totals = false;
     let (mut passed, mut failed, mut skipped) = (0, 0, 0);
     for (index, &raw) in lines.iter().enumerate() {
         let line = raw.trim_start();
-        has_plan |= raw.strip_prefix("1..").is_some_and(|count| count.parse::<usize>().is_ok());
         has_totals |= raw.strip_prefix("# ").is_some_and(|total| node_total(total, tests));
         let Some(text) = line.strip_prefix("not ").unwrap_or(line).strip_prefix("ok ") else { continue };
+        // Other tools indent what a test printed. An indented subtest has details, where the plan is cut off.
+        if !has_plan && raw != line && lines.get(index + 1).is_none_or(|next| next.trim_start() != "---") {
+            continue;
+        }
         let is_numbered = text.starts_with(|c: char| c.is_ascii_digit());
         let text = text.trim_start_matches(|c: char| c.is_ascii_digit()).trim_start_matches([' ', '-']);
         let (title, directive) = text.split_once(" # ").unwrap_or((text, ""));

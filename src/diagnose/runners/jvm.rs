@@ -50,6 +50,7 @@ fn listed(entry: &str, tests: &mut Collector) {
     tests.select(name);
     tests.add_to_message(message.trim_start_matches("» "));
     if let (Some((class, _)), Some(Ok(line))) = (name.rsplit_once('.'), lines.split("->").next().map(str::parse)) {
+        // Surefire gives the class and not its file.
         let class = class.rsplit(['.', '>']).next().unwrap_or(class);
         tests.add_outer_frame(Location::new(class, line, None));
     }

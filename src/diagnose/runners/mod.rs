@@ -27,7 +27,6 @@ const READERS: &[fn(&[&str], &mut Collector)] = &[
     javascript::mocha,
     javascript::bun,
     javascript::node_spec,
-    javascript::tap,
     javascript::playwright,
     go::test,
     jvm::maven,
@@ -35,6 +34,8 @@ const READERS: &[fn(&[&str], &mut Collector)] = &[
     ruby::rspec,
     php::phpunit,
     dotnet::test,
+    // Last, because it asks whether any other runner was recognised.
+    javascript::tap,
 ];
 
 /// A test's message ends with the word that takes it past this many bytes.
@@ -49,20 +50,6 @@ pub(super) fn read(lines: &[&str]) -> Diagnosis {
     }
     let Collector { all, counted, stopped_early, crashed, tally, passes, skips, .. } = tests;
     Diagnosis { tests: all, counted, stopped_early, crashed, tally, passes, skips, ..Diagnosis::default() }
-}
-
-/// Where the totals count no failure, whatever looks like a failed test above them is only something that a test
-/// printed, or a try that was repeated and passed.
-pub(super) fn drop_mere_mentions(found: &mut Diagnosis, lines: &[&str]) {
-    /// Runners print little after their totals.
-    const MAX_AFTER_TOTALS: usize = 40;
-    if found.tests.is_empty() || found.counted > 0 || found.crashed || found.tally.is_none_or(|it| it.ran == 0) {
-        return;
-    }
-    let mut ends = (0..lines.len()).rev().take(MAX_AFTER_TOTALS).map(|start| read(&lines[start..]));
-    if let Some(end) = ends.find(|end| end.tally.is_some()) {
-        found.tests = end.tests;
-    }
 }
 
 /// The tests found so far.
@@ -230,7 +217,7 @@ impl<'a> Suites<'a> {
     }
 }
 
-fn append(message: &mut String, line: &str) {
+pub(super) fn append(message: &mut String, line: &str) {
     let mut separator = if message.ends_with(':') { " " } else { "; " };
     for word in line.split_whitespace() {
         if message.len() >= MESSAGE_LIMIT {
