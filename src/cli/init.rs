@@ -8,7 +8,7 @@ use toml_edit::{Key, Value};
 use super::output;
 use crate::check::Environment;
 use crate::config::{self, PROJECT_FILE, trust};
-use crate::gates::detect::{Detected, detect};
+use crate::gates::detect::{Detected, StopCheck, detect};
 use crate::install::skills;
 use crate::{clients, text};
 
@@ -47,8 +47,9 @@ fn add_gates(Environment { dirs, workspace, .. }: &Environment, args: &Args) -> 
         "{PROJECT_FILE} already exists and is not trusted; review it with `hookwright trust`, then run `init` again"
     );
     let old = old.unwrap_or_default();
-    let found = detect(&workspace.root)?;
-    if found.test.is_none() && found.lint.is_empty() {
+    let found = detect(workspace)?;
+    found.notes.iter().for_each(|note| println!("{}", text::printable(note)));
+    if found.test.is_none() && found.lint.is_empty() && found.checks.is_empty() {
         bail!(
             "found no test or lint command in {}\nWrite yours into {PROJECT_FILE}, then run `hookwright trust`:\n\n\
              [stop]\ntest = \"./run-tests.sh\"",
@@ -93,12 +94,22 @@ fn new_tables(found: &Detected, existing: &toml::Table) -> String {
         tables.push(table);
     }
     if !found.lint.is_empty() && !existing.contains_key("lint") {
-        let lines =
-            found.lint.iter().map(|(glob, command)| format!("{} = {}\n", Key::new(*glob), Value::from(command)));
+        let lines = found.lint.iter().map(|(glob, command)| format!("{} = {}\n", Key::new(glob), Value::from(command)));
         tables.push(format!(
             "# These run after each edit of a matching file.\n[lint.commands]\n{}",
             lines.collect::<String>()
         ));
+    }
+    let listed = existing.get("checks").and_then(toml::Value::as_array);
+    let has = |key, value: &str| {
+        listed.into_iter().flatten().any(|it| it.get(key).and_then(toml::Value::as_str) == Some(value))
+    };
+    for StopCheck { id, about, run, paths } in
+        found.checks.iter().filter(|it| !has("id", &it.id) && !has("run", &it.run))
+    {
+        let paths = paths.as_ref().map(|glob| format!("paths = [{}]\n", Value::from(glob))).unwrap_or_default();
+        let (id, run) = (Value::from(id), Value::from(run));
+        tables.push(format!("# {about}\n[[checks]]\nid = {id}\non = \"stop\"\n{paths}run = {run}\n"));
     }
     tables.join("\n")
 }

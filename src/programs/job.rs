@@ -3,6 +3,7 @@
 //! Which programs do so is in the table. This file has only what projects call their own scripts and targets.
 
 use super::{Arg, Change, Role, find, is, layers};
+use crate::glob;
 
 /// What a command is run for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -17,7 +18,11 @@ const TEST_SCRIPTS: &[&str] = &["test", "tests", "runtests", "run_tests", "run-t
 
 /// Options with which a test runner exits 0 having run no test.
 const NOT_TESTING: &[&str] =
-    &["--version", "--help", "--collect-only", "--co", "--list", "--listTests", "--dry-run", "-DskipTests"];
+    &["--version", "--help", "--collect-only", "--co", "--list", "--listTests", "--list-tests", "--dry-run"];
+
+/// Options with which a command that would test only builds.
+const ONLY_BUILDING: &[&str] =
+    &["--no-run", "-DskipTests", "-DskipTests=true", "-Dmaven.test.skip", "-Dmaven.test.skip=true"];
 
 /// What such a subcommand, script or target starts with: `test:unit` and `lint-js` count.
 const TARGETS: &[(Job, &[&str])] = &[
@@ -36,7 +41,7 @@ impl Job {
         let has_any = |flags: &[&str]| words.iter().any(|word| flags.contains(&word.text()));
         // The innermost command that has a job decides.
         match layers(words, Change::Environment).filter_map(|start| Self::of_program(&words[start..])).last()? {
-            Self::Test if has_any(&["--no-run"]) => Some(Self::Build),
+            Self::Test if has_any(ONLY_BUILDING) => Some(Self::Build),
             Self::Test if has_any(NOT_TESTING) => None,
             job => Some(job),
         }
@@ -49,7 +54,11 @@ impl Job {
         }
         let known = find(program.text())?;
         let texts = || args.iter().map(Arg::text);
-        if texts().any(|word| known.test_words.contains(&word)) {
+        if texts().zip(texts().skip(1)).any(|pair| matches!(pair, ("-x" | "--exclude-task", "test")))
+            && known.is(Role::ManyTargets)
+        {
+            Some(Self::Build)
+        } else if texts().any(|word| known.test_words.iter().any(|test| glob::matches(test, word))) {
             Some(Self::Test)
         } else if known.is(Role::Dispatcher) {
             let mut targets = texts().take_while(|word| *word != "--" && !NOT_RUNNING.contains(word));
@@ -121,6 +130,22 @@ mod tests {
         for command in ["cargo check --tests", "make", "gcc-14 -c a.c", "cmake --build out", "npm run type-check"] {
             assert_eq!(job(command), Some(Job::Build), "{command}");
         }
+    }
+
+    #[test]
+    fn knows_the_runners_of_other_languages() {
+        let tests = "mvn -q clean install, ./mvnw -pl api test, ./gradlew build, gradle :app:check, \
+            ./gradlew :app:testDebugUnitTest, gradle test --tests CartTest, bundle exec rspec spec/a_spec.rb:4, \
+            bin/rspec, bundle exec rake spec, vendor/bin/phpunit, php vendor/bin/phpunit, php phpunit.phar, \
+            php artisan test, composer test, dotnet test Shop.sln, npx playwright test, yarn playwright test";
+        tests.split(", ").for_each(|command| assert_eq!(job(command), Some(Job::Test), "{command}"));
+        for command in ["mvn install -DskipTests", "mvn compile", "./gradlew -x test build", "dotnet build"] {
+            assert_eq!(job(command), Some(Job::Build), "{command}");
+        }
+        for command in ["npx playwright install", "dotnet test --list-tests", "gradle tasks", "php artisan serve"] {
+            assert_eq!(job(command), None, "{command}");
+        }
+        assert_eq!(job("uv run pre-commit run -a"), Some(Job::Lint));
     }
 
     #[test]

@@ -1,7 +1,7 @@
 //! The shape of an entry in the table.
 
 use super::sql::SqlClient;
-use super::{Consequence, Job, Password, Role, Roles, Subcommand, Syntax, Wrapper};
+use super::{Consequence, Job, Password, Role, Roles, Setup, Subcommand, Syntax, Wrapper};
 
 /// All that is known about one program, or about several that are alike in everything here.
 #[derive(Debug, Clone, Copy)]
@@ -28,12 +28,14 @@ pub struct Program {
     pub language: Option<Language>,
     /// What it is run for. For a [`Role::Dispatcher`], this holds only when no target names another job.
     pub job: Option<Job>,
-    /// Flags or targets with which it runs tests, besides the names that [`Job`] knows for all programs.
+    /// Globs for the flags or targets with which it runs tests, besides the names that [`Job`] knows for all programs.
     pub test_words: &'static [&'static str],
     /// The files in which a project declares its scripts, targets or dependencies, in the order it looks for them.
     pub manifests: &'static [&'static str],
     /// Globs, separated by spaces, for the files that only say how it tests, lints or builds.
     pub settings: &'static str,
+    /// The commands with which `init` has it check a project. Of two programs for one aim, the earlier entry wins.
+    pub setups: &'static [Setup],
     /// The files which show that a project's dependencies are managed with it.
     pub lock_files: &'static [&'static str],
     /// Words that have no bearing on whether a run passes. One that ends in `=` takes any value.
@@ -101,6 +103,7 @@ pub(super) const fn program(names: &'static str) -> Program {
         test_words: &[],
         manifests: &[],
         settings: "",
+        setups: &[],
         lock_files: &[],
         neutral: &[],
         package_flags: &[],
@@ -159,6 +162,10 @@ impl Program {
         Self { settings, ..self }
     }
 
+    pub(super) const fn setups(self, setups: &'static [Setup]) -> Self {
+        Self { setups, ..self }
+    }
+
     pub(super) const fn lock_files(self, lock_files: &'static [&'static str]) -> Self {
         Self { lock_files, ..self }
     }
@@ -181,6 +188,11 @@ impl Program {
 }
 
 impl Program {
+    /// The canonical name of its first program.
+    pub fn name(&self) -> &'static str {
+        self.names.split(['|', ' ']).next().unwrap_or(self.names)
+    }
+
     /// Whether it has this role whatever its arguments.
     pub const fn is(&self, role: Role) -> bool {
         self.roles.has(role)

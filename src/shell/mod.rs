@@ -29,4 +29,4 @@ pub use outline::{Join, Nesting, Outline, Redirection, Simple, Token, outline, o
 pub use paths::resolve;
 pub use problem::{Limit, MAX_BYTES, MAX_NESTING, Problem};
 pub use quote::quote;
-pub use walk::{expand_glob, walk, walk_in, walk_words};
+pub use walk::{RECIPE_RUNNERS, expand_glob, package_globs, recipe_names, walk, walk_in, walk_words};

@@ -104,3 +104,138 @@ fn with_nothing_to_detect_it_says_what_to_write() {
     world.write("package.json", "{,}");
     assert_contains(&world.run(["init", "--yes"]).error(), &["package.json is not valid JSON", "line 1"]);
 }
+
+#[test]
+fn the_runners_of_other_languages_are_detected() {
+    let composer = r#"{"require-dev": {"phpunit/phpunit": "^11"}}"#;
+    let playwright = r#"{"devDependencies": {"@playwright/test": "1"}}"#;
+    let cases: &[(&[(&str, &str)], &str)] = &[
+        (&[("pom.xml", ""), ("api/pom.xml", "")], "mvn --batch-mode --fail-at-end test"),
+        (&[("pom.xml", ""), ("mvnw", "")], "./mvnw --batch-mode --fail-at-end test"),
+        (&[("settings.gradle.kts", ""), ("gradlew", ""), ("app/build.gradle.kts", "")], "./gradlew test --continue"),
+        (&[("Gemfile", "gem 'rspec-rails'"), ("spec/a_spec.rb", "")], "bundle exec rspec"),
+        (&[(".rspec", "")], "rspec"),
+        (&[("composer.json", composer), ("phpunit.xml.dist", "")], "vendor/bin/phpunit"),
+        (&[("composer.json", r#"{"scripts": {"test": ["@lint", "phpunit"]}}"#)], "composer test"),
+        (&[("My Shop.sln", ""), ("tests/T/T.csproj", "Microsoft.NET.Test.Sdk")], "dotnet test 'My Shop.sln'"),
+        (
+            &[("src/A/A.csproj", ""), ("tests/T/T.csproj", "Microsoft.NET.Test.Sdk")],
+            "(cd tests/T && dotnet test T.csproj)",
+        ),
+        (
+            &[("package.json", playwright), ("playwright.config.ts", "")],
+            "node_modules/.bin/playwright test --reporter=list",
+        ),
+        (&[("mise.toml", "[tasks.test]\nrun = './t'")], "mise run test"),
+        (&[("Makefile", "\u{FEFF}lint test: build\r\n\t./t\r\n")], "make test"),
+    ];
+    for (files, test) in cases {
+        assert_eq!(settings_for(files), format!("test = \"{test}\""));
+    }
+}
+
+#[test]
+fn type_checks_are_detected() {
+    let typescript =
+        r#"{"scripts": {"test": "x", "typecheck": "tsc --watch"}, "devDependencies": {"typescript": "5"}}"#;
+    let cases: &[(&[(&str, &str)], Option<&str>)] = &[
+        (&[("package.json", r#"{"scripts": {"type-check": "tsc"}}"#), ("yarn.lock", "")], Some("yarn run type-check")),
+        (&[("package.json", typescript), ("tsconfig.json", "{}")], Some("node_modules/.bin/tsc --noEmit")),
+        (&[("package.json", typescript), ("tsconfig.json", r#"{"files": [], "references": []}"#)], None),
+        (&[("pyproject.toml", "[tool.mypy]"), ("uv.lock", "")], Some("uv run mypy .")),
+        (&[("pyproject.toml", "ruff mypy-extensions .mypy_cache # mypy")], None),
+        (&[("pyproject.toml", "[tool.mypy]"), ("justfile", "typecheck:\n  mypy src")], Some("just typecheck")),
+    ];
+    for (files, run) in cases {
+        let settings = settings_for(files);
+        let runs: Vec<_> = settings.lines().filter_map(|line| line.strip_prefix("run = ")).collect();
+        assert_eq!(runs, Vec::from_iter(run.map(|run| format!("\"{run}\""))), "{settings}");
+    }
+}
+
+#[test]
+fn the_packages_of_a_monorepo_are_detected() {
+    let tested = r#"{"scripts": {"test": "x"}}"#;
+    let listed = "packages:\r\n  - 'libs/**' # all\r\n  - '!libs/old/**'\r\n";
+    let cases: &[(&[(&str, &str)], &str)] = &[
+        (
+            &[
+                ("package.json", "{}"),
+                ("pnpm-lock.yaml", ""),
+                ("pnpm-workspace.yaml", listed),
+                ("libs/ui/forms/package.json", tested),
+                ("libs/old/package.json", tested),
+                ("libs/ui/node_modules/a/package.json", tested),
+                ("site/package.json", tested),
+            ],
+            "(cd libs/ui/forms && pnpm test)",
+        ),
+        (
+            &[("package.json", r#"{"workspaces": ["a"], "scripts": {"test": "x"}}"#), ("a/package.json", tested)],
+            "npm test",
+        ),
+        (
+            &[
+                ("api/Cargo.toml", "[workspace]"),
+                ("api/core/Cargo.toml", ""),
+                ("my web/package.json", tested),
+                ("examples/a/package.json", tested),
+                ("tests/app/package.json", tested),
+                ("other/.git/HEAD", ""),
+                ("other/package.json", tested),
+                ("broken/package.json", "{,}"),
+                ("$(x)/package.json", tested),
+            ],
+            "(cd api && cargo test --workspace --no-fail-fast) && (cd 'my web' && npm test)",
+        ),
+        (
+            &[("uv.lock", ""), ("apps/a/pyproject.toml", "pytest"), ("apps/a/test_a.py", "")],
+            "(cd apps/a && uv run python -m pytest)",
+        ),
+    ];
+    for (files, test) in cases {
+        assert_eq!(settings_for(files), format!("test = \"{test}\""));
+    }
+    assert_contains(
+        &settings_for(&[("go.mod", ""), ("cli/go.mod", "")]),
+        &["go test ./... && (cd cli && go test ./...)"],
+    );
+}
+
+#[test]
+fn a_packages_commands_run_in_its_folder() {
+    let mut world = World::new();
+    world.install_script("npm", "#!/bin/sh\necho \"npm $* in ${PWD##*/}\"; exit 1\n");
+    world.install_script(
+        "flake8",
+        "#!/bin/sh\ntest -f .flake8 && test -f \"$1\" && echo \"$1:1:1: F401 unused\"; exit 1\n",
+    );
+    world.write("my web/package.json", r#"{"scripts": {"typecheck": "tsc"}}"#);
+    world.write("bob's/pyproject.toml", "");
+    world.write("bob's/.flake8", "");
+    world.write(".gitignore", "scratch/\n");
+    world.write("scratch/go.mod", "");
+    assert_contains(&world.run(["init", "--yes"]).ok(), &["Found Python in bob's, npm in my web."]);
+    assert_contains(&world.run(["init", "--yes"]).ok(), &["already set up"]);
+
+    assert_contains(&world.agent_writes("bob's/a b.py", "import os\n").text(), &["F401"]);
+    world.agent_writes("my web/a.ts", "1\n");
+    assert_contains(&world.stop().text(), &["check.types-my-web", "npm run typecheck in my web"]);
+}
+
+#[test]
+fn commit_hooks_are_detected() {
+    let (hooks, lefthook) = (".pre-commit-config.yaml", r#"{"devDependencies": {"lefthook": "2"}}"#);
+    let by_uv = settings_for(&[(hooks, "repos: [no-commit-to-branch]"), ("pyproject.toml", "prek"), ("uv.lock", "")]);
+    assert_contains(&by_uv, &["id = \"prek\"", "|| SKIP=no-commit-to-branch uv run prek run --files {files}"]);
+    let by_npm = settings_for(&[("lefthook.yml", "pre-commit:"), ("package.json", lefthook)]);
+    assert_contains(&by_npm, &["| node_modules/.bin/lefthook run pre-commit"]);
+    let for_push = settings_for(&[("lefthook.yml", "pre-push:"), ("package.json", lefthook), (".rspec", "")]);
+    assert_eq!(for_push, "test = \"rspec\"");
+
+    let mut world = World::bare();
+    world.set_env("PATH", "/nonexistent");
+    world.write(hooks, "repos: []");
+    world.write("go.mod", "");
+    assert_contains(&world.run(["init", "--yes"]).ok(), &["hooks for pre-commit, which is not installed"]);
+}

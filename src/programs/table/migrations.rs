@@ -42,6 +42,7 @@ pub const PROGRAMS: &[Program] = &[
     .syntax(Syntax::gnu("-e|--env|--environment= -n|--dry-run -f|--rakefile= -C|--directory="))
     .roles(&[Dispatcher, ProjectRunner])
     .manifests(&["Rakefile"])
+    .test_words(&["spec", "spec:*"])
     .sql(&SqlClient::after("dbconsole")),
     tool(
         "manage.py django-admin|django",
@@ -60,7 +61,8 @@ pub const PROGRAMS: &[Program] = &[
             reset("... migration:fresh|migration:refresh|migration:reset").unless(&["--pretend"]),
             evaluates("tinker"),
         ],
-    ),
+    )
+    .test_words(&["test"]),
     tool(
         "console symfony",
         &[

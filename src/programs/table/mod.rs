@@ -58,7 +58,7 @@ mod prelude {
     pub(super) use crate::programs::sql::SqlClient;
     pub(super) use crate::programs::subcommand::points_here;
     pub(super) use crate::programs::{
-        Args, Change, Form, Job, Language, ParsedCall, Password, Program, Scripts, Subcommand, Syntax, Wrapper,
-        is_one_of,
+        Aim, Args, Change, Form, Job, Language, ParsedCall, Password, Program, Scripts, Subcommand, Syntax, Toolchain,
+        Wrapper, is_one_of,
     };
 }

@@ -135,7 +135,7 @@ pub const PROGRAMS: &[Program] = &[
     .subcommands(NPM_REGISTRY),
     program("jsr lerna changeset vsce ovsx").syntax(NPM).subcommands(NPM_REGISTRY),
     // Python.
-    program("pip").manifests(&["pyproject.toml"]).roles(&[PackageManager, Versioned]).examples(&[Same("pip3 install x", "python -mpip install x")]),
+    program("pip").manifests(&["pyproject.toml", "setup.py", "requirements.txt", "requirements-dev.txt"]).roles(&[PackageManager, Versioned]).examples(&[Same("pip3 install x", "python -mpip install x")]),
     manager("uv", UV)
         .lock_files(&["uv.lock"])
         .wrappers(&[
@@ -179,6 +179,8 @@ pub const PROGRAMS: &[Program] = &[
     manager("composer", Syntax::UNKNOWN).manifests(&["composer.json"]).roles(&[Dispatcher]).verbs("install|i update|u|upgrade run|run-script"),
     manager("dotnet dotnet-ef", Syntax::exact("-s|--source= -n|--dry-run -c|--context= -p|--project= -e|--env|--environment="))
         .roles(&[Dispatcher])
+        .test_words(&["vstest"])
+        .setups(&[Toolchain::Dotnet.runs(Aim::Test, "dotnet test", "Microsoft.NET.Test.Sdk MSTest.Sdk IsTestProject xunit")])
         .subcommands(&[
             publish("nuget push"),
             withdraw("nuget delete"),

@@ -27,6 +27,8 @@ mod variables;
 mod wrappers;
 mod zsh;
 
+pub use recipes::{RECIPE_RUNNERS, package_globs, recipe_names};
+
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::path::Path;

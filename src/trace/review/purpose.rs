@@ -13,7 +13,7 @@ const TEST_FILES: &str =
     "test_*.* tests.* *_test.* *_tests.* *_spec.* *.test.* *.spec.* *Test.* *Tests.* *.snap *.bats";
 const CI_FILES: &str = ".github/workflows/** .github/actions/** .gitlab-ci.yml .circleci/** .buildkite/** .ci/** \
     .woodpecker/** .woodpecker.yml .drone.yml .travis.yml Jenkinsfile azure-pipelines.yml bitbucket-pipelines.yml \
-    .pre-commit-config.yaml .husky/**";
+    .husky/**";
 
 /// What such a file is for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]

@@ -71,6 +71,11 @@ impl Walker<'_> {
     }
 }
 
+pub(super) fn names(text: &str) -> Vec<String> {
+    let text = text.replace("\\\n", " ");
+    Justfile::read(&text).recipes.iter().map(|recipe| recipe.name.to_owned()).collect()
+}
+
 impl<'a> Justfile<'a> {
     fn read(text: &'a str) -> Self {
         let mut file = Self::default();

@@ -48,9 +48,7 @@ impl Walker<'_> {
         let mut file = Makefile {
             variables: built_in.into_iter().chain(exported).map(owned).collect(),
             overrides: assignments.iter().filter_map(|word| word.split_once('=')).map(owned).collect(),
-            rules: HashMap::new(),
-            first_target: None,
-            budget: self.budget.clone(),
+            ..Makefile::new(self.budget.clone())
         };
         file.read(&text);
         // In `-j 4`, the number is the flag's value and not a goal.
@@ -74,7 +72,17 @@ impl Walker<'_> {
     }
 }
 
+pub(super) fn names(text: &str) -> Vec<String> {
+    let mut file = Makefile::new(Budget::for_line());
+    file.read(text);
+    file.rules.into_keys().collect()
+}
+
 impl Makefile {
+    fn new(budget: Budget) -> Self {
+        Self { variables: HashMap::new(), overrides: HashMap::new(), rules: HashMap::new(), first_target: None, budget }
+    }
+
     fn read(&mut self, text: &str) {
         let mut targets = Vec::<String>::new();
         // How many conditionals and `define`s are open.

@@ -48,6 +48,11 @@ impl Walker<'_> {
     }
 }
 
+pub(super) fn names(text: &str) -> Vec<String> {
+    let config: Table = text.parse().unwrap_or_default();
+    config.get("tasks").and_then(Value::as_table).into_iter().flat_map(Table::keys).cloned().collect()
+}
+
 /// A string, or the strings of an array.
 fn strings(value: Option<&Value>) -> Vec<String> {
     let items = value.map(|value| value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice));

@@ -9,6 +9,8 @@ mod mise;
 mod package;
 mod workspaces;
 
+pub use workspaces::package_globs;
+
 use std::path::{Path, PathBuf};
 
 use super::Walker;
@@ -21,6 +23,19 @@ use crate::shell::Invocation;
 
 /// How many recipes one command may lead to, by way of their dependencies.
 const MAX_RECIPES: usize = 64;
+
+/// The task runners that have a recipe file of their own.
+pub const RECIPE_RUNNERS: [&str; 3] = ["just", "make", "mise"];
+
+/// The names of the recipes in `text`, which is the file of one of [`RECIPE_RUNNERS`].
+pub fn recipe_names(runner: &str, text: &str) -> Vec<String> {
+    let text = text.replace("\r\n", "\n");
+    match runner {
+        "make" => make::names(&text),
+        "just" => just::names(&text),
+        _ => mise::names(&text),
+    }
+}
 
 impl Walker<'_> {
     pub(super) fn recipes(&mut self, call: &Invocation, known: Known) -> Vec<Child> {

@@ -39,7 +39,8 @@ impl Walker<'_> {
 
     /// The folders of the packages around `start` that fit one of `filters`, or of all if there are none.
     fn packages(&mut self, start: &Path, filters: &[&str]) -> Option<Vec<PathBuf>> {
-        let (root, globs) = start.ancestors().find_map(|dir| Some((dir, self.package_globs(dir)?)))?;
+        let (root, globs) =
+            start.ancestors().find_map(|dir| Some((dir, package_globs(|file| self.recipe_file(dir, &[file]))?)))?;
         let manifests =
             globs.iter().flat_map(|it| self.expand_glob(&Word::glob(&format!("{it}/{MANIFEST}")), Some(root)));
         let mut folders: Vec<PathBuf> =
@@ -53,21 +54,24 @@ impl Walker<'_> {
         Some(folders).filter(|folders| !folders.is_empty())
     }
 
-    /// The globs of its packages, if `dir` is the root of a monorepo.
-    fn package_globs(&mut self, dir: &Path) -> Option<Vec<String>> {
-        if let Some(yaml) = self.recipe_file(dir, &["pnpm-workspace.yaml"]) {
-            let list = yaml.lines().skip_while(|line| !line.starts_with("packages:")).skip(1);
-            let list = list.take_while(|line| !line.starts_with(char::is_alphabetic));
-            let items = list.filter_map(|line| line.split(" #").next()?.trim().strip_prefix("- "));
-            return Some(items.map(|item| item.trim().trim_matches(['"', '\'']).to_owned()).collect());
-        }
-        let listed = self.manifest(dir)?.get("workspaces")?.clone();
-        serde_json::from_value(listed.get("packages").cloned().unwrap_or(listed)).ok()
-    }
-
     fn manifest(&mut self, dir: &Path) -> Option<Value> {
         serde_json::from_str(&self.recipe_file(dir, &[MANIFEST])?).ok()
     }
+}
+
+/// The globs of a folder's packages, if it is the root of a monorepo. `read` gives the text of one of its files.
+pub fn package_globs(mut read: impl FnMut(&str) -> Option<String>) -> Option<Vec<String>> {
+    if let Some(yaml) = read("pnpm-workspace.yaml") {
+        // The file may hold nothing but settings.
+        let mut list = yaml.lines().skip_while(|line| !line.starts_with("packages:"));
+        let inline = list.next()?.split_once('[').and_then(|(_, rest)| rest.rsplit_once(']'));
+        let list = list.take_while(|line| !line.starts_with(char::is_alphabetic));
+        let items = list.filter_map(|line| line.split(" #").next()?.trim().strip_prefix("- "));
+        let items = items.chain(inline.into_iter().flat_map(|(items, _)| items.split(',')));
+        return Some(items.map(|item| item.trim().trim_matches(['"', '\'']).to_owned()).collect());
+    }
+    let listed = serde_json::from_str::<Value>(&read(MANIFEST)?).ok()?.get("workspaces")?.clone();
+    serde_json::from_value(listed.get("packages").cloned().unwrap_or(listed)).ok()
 }
 
 /// A filter names a package, with or without its scope, or a folder. One that goes by dependencies, by changes or by
