@@ -55,7 +55,7 @@ impl Diagnosis {
                 Outcome::Failed => {}
                 Outcome::Skipped => self.skips.add(&test.name),
                 Outcome::Passed => {
-                    self.passed_titles.add(&title);
+                    self.pass_aliases.add(&title);
                     if gives_totals {
                         self.passes.add(&test.name);
                     }

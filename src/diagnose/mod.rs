@@ -51,8 +51,8 @@ pub struct Diagnosis {
     pub tally: Option<Tally>,
     /// The tests that are listed as passed.
     passes: Names,
-    /// The tests that a JUnit report has as passed, without their classes, which the output spells differently.
-    passed_titles: Names,
+    /// Other spellings of tests that passed, such as the bare titles in a JUnit report.
+    pass_aliases: Names,
     /// The tests that are listed as skipped.
     skips: Names,
     /// A tool's closing line says that it failed, whether or not the details are there.
@@ -131,7 +131,7 @@ impl Diagnosis {
         self.tests.truncate(MAX_FAILURES);
         self.problems.truncate(MAX_FAILURES);
         self.passes.0.truncate(MAX_LISTED);
-        self.passed_titles.0.truncate(MAX_LISTED);
+        self.pass_aliases.0.truncate(MAX_LISTED);
         self.skips.0.truncate(MAX_LISTED);
         let of_tests = self.tests.iter_mut().flat_map(|test| [&mut test.name, &mut test.message]);
         for text in of_tests.chain(self.problems.iter_mut().map(|problem| &mut problem.message)) {

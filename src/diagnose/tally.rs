@@ -38,9 +38,9 @@ impl Diagnosis {
     /// Whether the output lists the test as passed, and no test of that name as failed. `name` is spelt as
     /// [`FailedTest::name`](super::FailedTest::name) was when it failed.
     pub fn lists_pass(&self, name: &str) -> bool {
-        let by_title =
-            || name.rsplit(" > ").next().is_some_and(|it| self.passed_titles.has(it)) && !self.skips.has(name);
-        (self.passes.has(name) || by_title()) && self.tests.iter().all(|test| test.name != name)
+        let spellings = [name, name.rsplit(" > ").next().unwrap_or(name), short_name(name)];
+        let by_alias = || spellings.iter().any(|it| self.pass_aliases.has(it)) && !self.skips.has(name);
+        (self.passes.has(name) || by_alias()) && self.tests.iter().all(|test| test.name != name)
     }
 
     /// Whether the output lists the test as skipped, left to do or expected to fail, and none of that name as passed.

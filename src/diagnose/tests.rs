@@ -158,6 +158,10 @@ fn a_report_shows_that_a_test_which_failed_in_the_output_has_passed() {
     let passed: Vec<_> = red.failures().into_iter().filter(|name| cured.lists_pass(name)).collect();
     assert_eq!(passed, ["CartTest > addsPrices"]);
     assert!(cured.lists_every_pass());
+
+    let mut cured = Diagnosis::of(&recording("maven-cured"));
+    cured.add_reports([recording("junit-gradle-cured")], false);
+    assert!(cured.lists_pass("CartTest.addsPrices") && !cured.lists_pass("CartTest.readsAPrice"));
 }
 
 #[test]
@@ -191,4 +195,12 @@ fn an_error_that_a_passing_test_prints_is_no_failure_and_one_before_the_run_is()
         assert!(!Diagnosis::of(&output.replace("error: payment failed", error)).shows_failure(), "{runner}");
         assert!(Diagnosis::of(&format!("Running the compiler\n{error}\n{output}")).shows_failure(), "{runner}");
     }
+}
+
+#[test]
+fn a_pass_is_not_missed_because_of_its_title_or_what_was_printed_before_it() {
+    let timed = recording("mocha-cured").replace("adds prices", "waits (300ms)");
+    assert!(Diagnosis::of(&timed).lists_pass("cart waits (300ms)"));
+    let garbled = recording("mocha-cured").replace("FAILED to connect", "{\n  id: 1\n}");
+    assert!(!Diagnosis::of(&garbled).lists_every_pass());
 }

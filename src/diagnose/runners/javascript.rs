@@ -23,7 +23,7 @@ pub(super) fn jest(lines: &[&str], tests: &mut Collector) {
                 _ => tests.select(title),
             }
         } else if let Some(title) = line.strip_prefix("✓ ").filter(|_| !file.is_empty()) {
-            tests.pass(&suites.name(without_time(title), " › "));
+            tests.pass_with_time(&suites.name(title, " › "));
         } else if let Some(title) = line.strip_prefix("○ skipped ").or_else(|| line.strip_prefix("✎ todo ")) {
             tests.skip(&suites.name(title, " › "));
         } else if line.starts_with("Tests: ") && line.ends_with(" total") {
@@ -71,7 +71,7 @@ fn vitest_title(text: &str) -> &str {
 
 /// A test's full name, as the verbose reporter lists it. The default one leaves out the file, and may the suite.
 fn vitest_listed<'a>(raw: &'a str, mark: &str) -> Option<&'a str> {
-    raw.strip_prefix(mark).filter(|name| name.contains(" > ")).map(vitest_title)
+    raw.strip_prefix(mark).filter(|name| name.contains(" > "))
 }
 
 fn vitest_report(lines: &[&str], tests: &mut Collector) {
@@ -83,7 +83,7 @@ fn vitest_report(lines: &[&str], tests: &mut Collector) {
         } else if line.starts_with('⎯') {
             tests.deselect();
         } else if let Some(name) = vitest_listed(raw, " ✓ ") {
-            tests.pass(name);
+            tests.pass(vitest_title(name));
         } else if let Some(name) = vitest_listed(raw, " ↓ ").or_else(|| vitest_listed(raw, " □ ")) {
             tests.skip(name);
         } else if line.starts_with("Tests  ") && (line.ends_with(')') || line.ends_with("no tests")) {
@@ -100,13 +100,17 @@ fn vitest_report(lines: &[&str], tests: &mut Collector) {
 pub(super) fn mocha(lines: &[&str], tests: &mut Collector) {
     let mut title: Option<String> = None;
     let (mut in_report, mut in_totals, mut suites) = (false, false, Suites::default());
+    let (mut follows_print, mut is_garbled) = (false, false);
     for &raw in lines {
         let mut line = raw.trim_start();
+        // Indented lines that a test printed cannot be told from suites, so the names after them are unknown.
+        is_garbled |= follows_print && line != raw && !line.starts_with(['✔', '✓', '-']);
+        follows_print = !raw.is_empty() && line == raw;
         let count = outcome_count(raw);
         in_totals &= count.is_some();
         suites.enter(raw);
         if let Some((passed, "passing")) = count {
-            (in_report, in_totals) = (false, true);
+            (in_report, in_totals, is_garbled) = (false, true, false);
             tests.total(passed, 0, 0);
         } else if let Some((pending, "pending")) = count.filter(|_| in_totals) {
             tests.total(0, 0, pending);
@@ -114,7 +118,9 @@ pub(super) fn mocha(lines: &[&str], tests: &mut Collector) {
             in_report = true;
             tests.total(0, failed, 0);
         } else if let Some(title) = line.strip_prefix("✔ ").or_else(|| line.strip_prefix("✓ ")) {
-            tests.pass(&suites.name(without_time(title), " "));
+            if !is_garbled {
+                tests.pass_with_time(&suites.name(title, " "));
+            }
         } else if let Some(title) = line.strip_prefix("- ").filter(|_| !in_report) {
             tests.skip(&suites.name(title, " "));
         } else if in_report {
@@ -193,7 +199,7 @@ pub(super) fn bun(lines: &[&str], tests: &mut Collector) {
             report[caret.map_or(report.len(), |at| at + 1)..].iter().for_each(|line| detail(line.trim_start(), tests));
             start = index + 1;
         } else if let Some(title) = line.strip_prefix("(pass) ") {
-            tests.pass(without_time(title));
+            tests.pass_with_time(title);
             start = index + 1;
         } else if let Some(title) = line.strip_prefix("(skip) ").or_else(|| line.strip_prefix("(todo) ")) {
             tests.skip(without_time(title));

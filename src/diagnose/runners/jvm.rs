@@ -47,6 +47,8 @@ fn without_level(line: &str) -> &str {
 fn listed(entry: &str, tests: &mut Collector) {
     let (place, message) = entry.split_once(' ').unwrap_or((entry, ""));
     let (name, lines) = place.split_once(':').unwrap_or((place, ""));
+    // Each set of parameters that fails has an entry, all under one name.
+    tests.end_suite();
     tests.select(name);
     tests.add_to_message(message.trim_start_matches("» "));
     if let (Some((class, _)), Some(Ok(line))) = (name.rsplit_once('.'), lines.split("->").next().map(str::parse)) {

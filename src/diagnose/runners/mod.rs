@@ -48,8 +48,8 @@ pub(super) fn read(lines: &[&str]) -> Diagnosis {
         tests.end_suite();
         tests.unconfirmed = Default::default();
     }
-    let Collector { all, counted, stopped_early, crashed, tally, passes, skips, .. } = tests;
-    Diagnosis { tests: all, counted, stopped_early, crashed, tally, passes, skips, ..Diagnosis::default() }
+    let Collector { all, counted, stopped_early, crashed, tally, passes, pass_aliases, skips, .. } = tests;
+    Diagnosis { tests: all, counted, stopped_early, crashed, tally, passes, pass_aliases, skips, ..Default::default() }
 }
 
 /// The tests found so far.
@@ -66,6 +66,7 @@ struct Collector {
     crashed: bool,
     tally: Option<Tally>,
     passes: Names,
+    pass_aliases: Names,
     skips: Names,
     /// Passes and skips since the reader's last totals. Runners share marks such as `✓`, so these count only once the
     /// totals have shown whose output it is.
@@ -111,6 +112,14 @@ impl Collector {
 
     fn pass(&mut self, name: &str) {
         self.unconfirmed.0.add(name);
+    }
+
+    /// The same for a runner that adds a time only to slow tests, so that `waits (5ms)` may be the whole name.
+    fn pass_with_time(&mut self, text: &str) {
+        self.pass(without_time(text));
+        if without_time(text) != text {
+            self.pass_aliases.add(text);
+        }
     }
 
     fn skip(&mut self, name: &str) {

@@ -18,7 +18,7 @@ pub(super) fn phpunit(lines: &[&str], tests: &mut Collector) {
             tests.total(count_of(line, &["test", "tests"]), 0, 0);
         } else if let Some(name) = numbered(line).filter(|_| in_failures) {
             // The values of a data set follow its name, and change when the test is corrected.
-            tests.select(name.split_once(" (").filter(|_| name.contains(" with data set ")).map_or(name, |it| it.0));
+            tests.select(name.split_once(" (").filter(|_| name.contains(" with data ")).map_or(name, |it| it.0));
         } else if let Some(location) = Location::parse(line) {
             tests.end_message();
             tests.add_outer_frame(location);
