@@ -10,6 +10,7 @@ pub mod failing;
 mod finished;
 pub mod lint;
 mod recovery;
+mod reports;
 pub mod stop;
 mod test_run;
 

@@ -7,6 +7,7 @@ mod init;
 mod lint;
 mod ralph;
 mod recovery;
+mod reports;
 mod stop;
 mod tasks;
 mod trust;

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use crate::diagnose::{self, Diagnosis, MAX_OUTPUT};
 use crate::gates::finished::job_of;
+use crate::gates::reports::Reports;
 use crate::shell::{self, Join};
 use crate::sys::process::{self, Options};
 
@@ -26,16 +27,18 @@ pub fn run(command: &str, root: &Path, timeout: Duration) -> Result<(), Trouble>
     let mut shell = process::shell(command);
     shell.current_dir(root);
     let options = Options { merge_output: true, max_output: MAX_OUTPUT, ..Options::within(timeout) };
+    let reports = Reports::from_now();
     let done = process::run(shell, options).map_err(|error| trouble(format!("could not be started: {error}"), None))?;
     let output = String::from_utf8_lossy(&done.stdout);
+    let diagnose = |failed| reports.diagnose(root, &output, failed);
     let (what, diagnosis) = match done.code {
-        Some(0) => match is_piped(command).then(|| Diagnosis::of(&output)).filter(Diagnosis::has_red_tests) {
+        Some(0) => match is_piped(command).then(|| diagnose(false)).filter(Diagnosis::has_red_tests) {
             Some(hidden) => ("has failing tests, which its pipe hides.".to_owned(), Some(Box::new(hidden))),
             None => return Ok(()),
         },
         None => (format!("timed out after {timeout:.0?} and was ended. Look for something that hangs."), None),
         Some(126 | 127) => ("could not be run.".to_owned(), None),
-        Some(code) => (format!("exited with status {code}."), Some(Box::new(Diagnosis::of(&output)))),
+        Some(code) => (format!("exited with status {code}."), Some(Box::new(diagnose(true)))),
     };
     Err(trouble(format!("{what}\n{}", diagnose::last_lines(&output, DETAIL)), diagnosis))
 }
