@@ -52,12 +52,25 @@ fn is_piped(command: &str) -> bool {
 
 /// The parts of `cargo test && npm test`, if each is a test, lint or build and so can run without the others.
 pub fn suites(command: &str) -> Option<Vec<&str>> {
-    let stands_alone = |part: &&str| {
+    let stands_alone = |part: &str| {
         let outline = shell::outline(part);
-        outline.problem.is_none() && matches!(&outline.commands[..], [only] if job_of(only).is_some())
+        // A package of a monorepo: `(cd web && npm test)`.
+        let is_subshell = part.starts_with('(') && part.ends_with(')');
+        let commands = match &outline.commands[..] {
+            [first, rest @ ..] if is_subshell && first.program() == Some("cd") => rest,
+            all => all,
+        };
+        outline.problem.is_none() && matches!(commands, [only] if job_of(only).is_some())
     };
-    let parts: Vec<_> = command.split("&&").map(str::trim).collect();
-    parts.iter().all(stands_alone).then_some(parts)
+    let (mut parts, mut start) = (Vec::new(), 0);
+    for end in command.match_indices("&&").map(|(at, _)| at).chain([command.len()]) {
+        let part = command[start..end].trim();
+        if stands_alone(part) {
+            parts.push(part);
+            start = end + "&&".len();
+        }
+    }
+    (start > command.len()).then_some(parts)
 }
 
 impl Trouble {
