@@ -126,6 +126,11 @@ fn the_runners_of_other_languages_are_detected() {
             &[("package.json", playwright), ("playwright.config.ts", "")],
             "node_modules/.bin/playwright test --reporter=list",
         ),
+        (&[("Cargo.toml", "[workspace] # all crates")], "cargo test --workspace --no-fail-fast"),
+        (&[("Cargo.toml", "[package]\n[workspace.dependencies]")], "cargo test --workspace --no-fail-fast"),
+        (&[("package.json", r#"{"scripts": {"test": "jest --watch", "test:ci": "jest"}}"#)], "npm run test:ci"),
+        (&[("package.json", r#"{"scripts": {"test": "mocha -w"}}"#), (".rspec", "")], "rspec"),
+        (&[("package.json", r#"{"scripts": {"test": "jest -w 2"}}"#)], "npm test"),
         (&[("mise.toml", "[tasks.test]\nrun = './t'")], "mise run test"),
         (&[("Makefile", "\u{FEFF}lint test: build\r\n\t./t\r\n")], "make test"),
     ];
@@ -238,4 +243,21 @@ fn commit_hooks_are_detected() {
     world.write(hooks, "repos: []");
     world.write("go.mod", "");
     assert_contains(&world.run(["init", "--yes"]).ok(), &["hooks for pre-commit, which is not installed"]);
+}
+
+#[test]
+fn an_old_failure_in_one_package_does_not_hide_the_next_package() {
+    let mut world = World::new();
+    world.install_suite();
+    world.install_script("npm", "#!/bin/sh\n! grep broken app.js\n");
+    world.write("api/src/old.py", "BUG test_old\n");
+    world.write("web/app.js", "");
+    world.trusted_settings("[stop]\ntest = '(cd api && pytest) && (cd web && npm test)'");
+    world.prompt("Go.");
+    world.agent_runs("(cd api && pytest) && (cd web && npm test)");
+    world.agent_writes("web/app.js", "broken\n");
+    assert_contains(&world.stop().text(), &["TESTS_FAILED: `(cd web && npm test)` exited with status 1"]);
+
+    world.agent_writes("web/app.js", "mended\n");
+    assert_eq!(world.stop().decision(), "pass");
 }

@@ -106,7 +106,7 @@ pub fn shell_linter() -> Option<(String, String)> {
 }
 
 fn cargo(folder: &Folder<'_>) -> Option<Stack> {
-    let is_workspace = folder.text("Cargo.toml")?.lines().any(|line| line.trim() == "[workspace]");
+    let is_workspace = folder.text("Cargo.toml")?.parse::<toml::Table>().is_ok_and(|it| it.contains_key("workspace"));
     let mut stack = Stack::from_table("Cargo", Toolchain::Rust, |program, setup| {
         // Another test runner is used only by a project that has settings for it.
         let is_chosen = setup.aim != Aim::Test || folder.has_file_in(".config", program.settings);
@@ -183,6 +183,7 @@ impl<'a> Node<'a> {
         stack.sources = Some("*.{js,jsx,mjs,cjs,ts,tsx,mts,cts,vue,svelte,astro,json}");
         // `bun test` is Bun's own runner, whatever the script says.
         stack.test = match (self.script("test"), manager) {
+            (Some(script), _) if watches(script) => by_script(&["test:ci", "test:run", "test:once"]).or(stack.test),
             (Some(_), "bun") => Some("bun run test".to_owned()),
             (Some(_), _) => Some(format!("{manager} test")),
             (None, "bun") if self.folder.dir.as_os_str().is_empty() && !is_monorepo => Some("bun test".to_owned()),
@@ -197,7 +198,9 @@ impl<'a> Node<'a> {
 
 /// Whether a script goes on watching for changes, and so would never end.
 fn watches(script: &str) -> bool {
-    script.split_whitespace().any(|word| word == "--watch" || word == "--watchAll")
+    let has = |words: &str| script.split_whitespace().any(|word| fits(words, word));
+    // To other programs, `-w` means a workspace or a number of workers.
+    has("--watch --watchAll") || (has("-w") && has("tsc vue-tsc mocha vitest"))
 }
 
 /// What a folder declares for Python, and the environment that it has.
