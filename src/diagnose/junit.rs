@@ -101,7 +101,7 @@ fn read(xml: &str, cases: &mut Vec<Case>) -> Option<bool> {
             ("testcase", _) if has_content => case = Some(Case::new(&tag)),
             ("testcase", _) => cases.push(Case::new(&tag)),
             ("skipped", Some(case)) => case.outcome = Outcome::Skipped,
-            ("failure" | "error", Some(case)) if case.outcome == Outcome::Passed => {
+            (name, Some(case)) if case.is_explained_by(name) => {
                 let Ok(body) = has_content.then(|| reader.read_text(tag.name())).transpose() else {
                     return Some(false);
                 };
@@ -126,8 +126,18 @@ impl Case {
         Self { test: FailedTest { name, location, message: String::new() }, title, outcome }
     }
 
+    /// Whether an element says why it failed. CTest's `<failure>` says only `Failed`, and the test's output follows.
+    fn is_explained_by(&self, element: &str) -> bool {
+        match self.outcome {
+            Outcome::Passed => matches!(element, "failure" | "error"),
+            Outcome::Failed => element == "system-out" && matches!(self.test.message.as_str(), "" | "Failed"),
+            Outcome::Skipped => false,
+        }
+    }
+
     fn fail(&mut self, message: &str, body: &str) {
         self.outcome = Outcome::Failed;
+        self.test.message.clear();
         let said = text::strip_ansi(if message.trim().is_empty() { body } else { message });
         // Some runners open the text with the name of the test.
         let lines = said.trim().lines().skip_while(|line| line.contains(&self.title) && said.trim().contains('\n'));

@@ -13,6 +13,9 @@ use crate::workspace::places::{Regenerable, is_marked_as_cache, regenerable};
 /// Enough for `services/shop/api/build/test-results/test/TEST-Cart.xml`, with a little to spare.
 const MAX_DEPTH: usize = 9;
 
+/// The same within a folder that a tool has marked as its own: `target/nextest/ci/junit.xml`.
+const BUILD_DEPTH: usize = 3;
+
 /// The reports that are written from now on. One that an earlier run left never counts.
 pub struct Reports {
     since: Nanos,
@@ -32,7 +35,7 @@ impl Reports {
         let mut diagnosis = Diagnosis::of(output);
         if !diagnosis.lists_every_pass() || (diagnosis.tests.is_empty() && (failed || diagnosis.counted > 0)) {
             let entries = WalkDir::new(root).min_depth(1).max_depth(MAX_DEPTH).sort_by_file_name().into_iter();
-            let files = entries.filter_entry(may_hold_reports).flatten().filter(|entry| self.is_new_xml(entry));
+            let files = entries.filter_entry(may_hold_reports()).flatten().filter(|entry| self.is_new_xml(entry));
             diagnosis.add_reports(files.filter_map(|file| text::read_file(file.path()).ok()?), failed);
         }
         diagnosis
@@ -46,9 +49,19 @@ impl Reports {
     }
 }
 
-/// Caches are large and have no reports, and those in another repository or worktree are of somebody else's runs.
-fn may_hold_reports(entry: &DirEntry) -> bool {
-    let (name, path) = (entry.file_name(), entry.path());
-    let is_cache = || regenerable(name) == Some(Regenerable::Anywhere) || is_marked_as_cache(path);
-    !entry.file_type().is_dir() || !(name == ".git" || is_cache() || path.join(".git").exists())
+/// Which entries to look at, when asked in the order of a walk. Caches are large and have no reports, and those in
+/// another repository or worktree are of somebody else's runs. A build folder has its reports near its top.
+fn may_hold_reports() -> impl FnMut(&DirEntry) -> bool {
+    let mut build_depth: Option<usize> = None;
+    move |entry| {
+        let (name, path, depth) = (entry.file_name(), entry.path(), entry.depth());
+        if !entry.file_type().is_dir() {
+            return true;
+        }
+        build_depth = build_depth.filter(|&top| top < depth).or_else(|| is_marked_as_cache(path).then_some(depth));
+        build_depth.is_none_or(|top| depth - top < BUILD_DEPTH)
+            && name != ".git"
+            && regenerable(name) != Some(Regenerable::Anywhere)
+            && !path.join(".git").exists()
+    }
 }

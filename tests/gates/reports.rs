@@ -43,3 +43,23 @@ fn a_report_that_this_run_did_not_write_is_not_read() {
     world.agent_writes("red", "");
     assert_contains(&world.stop().text(), &["2 failing tests", "shop.CartTest > addsPrices"]);
 }
+
+#[test]
+fn a_report_is_found_in_a_build_folder_but_not_in_a_dependency() {
+    for (marker, report, is_read) in [
+        ("out/CMakeCache.txt", "out/junit.xml", true),
+        ("out/CACHEDIR.TAG", "out/nextest/ci/junit.xml", true),
+        ("out/a/CACHEDIR.TAG", "out/b/c/d/e/f/junit.xml", true),
+        ("out/pyvenv.cfg", "out/lib/python3/site-packages/junit.xml", false),
+        ("out/keep", "out/node_modules/junit.xml", false),
+        ("out/other/.git", "out/other/junit.xml", false),
+    ] {
+        let world = world_with(&format!("cat out/recorded > {report}; false"));
+        world.write("out/recorded", recording("junit-gradle"));
+        world.write(marker, "");
+        world.write(report, "");
+        world.agent_writes("a.txt", "");
+        let text = world.stop().text();
+        assert_contains(&text, &[if is_read { "shop.CartTest > addsPrices" } else { "exited with status 1" }]);
+    }
+}
