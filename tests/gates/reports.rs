@@ -30,7 +30,7 @@ fn a_report_names_the_failures_and_a_stale_one_is_not_read() {
 
     std::fs::remove_file(world.path("broken")).unwrap();
     world.agent_writes("a.test.js", &test_file("test('adds prices', () => {});"));
-    assert_ne!(world.stop().json["decision"], "block");
+    assert_eq!(world.stop().decision(), "pass");
 }
 
 #[test]
