@@ -103,6 +103,9 @@ fn with_nothing_to_detect_it_says_what_to_write() {
     assert_contains(&world.run(["init", "--yes"]).error(), &["found no test or lint command", "[stop]"]);
     world.write("package.json", "{,}");
     assert_contains(&world.run(["init", "--yes"]).error(), &["package.json is not valid JSON", "line 1"]);
+    world.write("package.json", "{}");
+    world.write("composer.json", "{,}");
+    assert_contains(&world.run(["init", "--yes"]).error(), &["composer.json is not valid JSON", "line 1"]);
 }
 
 #[test]
@@ -148,6 +151,7 @@ fn type_checks_are_detected() {
         (&[("package.json", typescript), ("tsconfig.json", "{}")], Some("node_modules/.bin/tsc --noEmit")),
         (&[("package.json", typescript), ("tsconfig.json", r#"{"files": [], "references": []}"#)], None),
         (&[("pyproject.toml", "[tool.mypy]"), ("uv.lock", "")], Some("uv run mypy .")),
+        (&[("requirements.txt", "MyPy==1.0")], Some("mypy .")),
         (&[("pyproject.toml", "ruff mypy-extensions .mypy_cache # mypy")], None),
         (&[("pyproject.toml", "[tool.mypy]"), ("justfile", "typecheck:\n  mypy src")], Some("just typecheck")),
     ];

@@ -72,7 +72,8 @@ pub fn fits(globs: &str, name: &str) -> bool {
 pub fn mentions(manifests: &[String], globs: &str) -> bool {
     let lines = manifests.iter().flat_map(|text| text.lines()).filter_map(|line| line.split('#').next());
     let mut words = lines.flat_map(|line| line.split(|c: char| !c.is_alphanumeric() && !"-_".contains(c)));
-    words.any(|word| fits(globs, word))
+    // Python's packages may be spelt in any case.
+    words.any(|word| fits(globs, &word.to_ascii_lowercase()))
 }
 
 pub fn on_path(program: &str) -> bool {

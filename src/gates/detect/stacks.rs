@@ -95,7 +95,7 @@ impl Stack {
 pub fn of(folder: &Folder<'_>) -> Result<Vec<Stack>> {
     let node = Node::at(folder)?.map(|node| node.stack());
     let python = Python::at(folder).stack(folder);
-    let stacks = [cargo(folder), node, python, go(folder), jvm(folder), ruby(folder), php(folder), dotnet(folder)];
+    let stacks = [cargo(folder), node, python, go(folder), jvm(folder), ruby(folder), php(folder)?, dotnet(folder)];
     let dir = folder.dir.to_string_lossy();
     Ok(stacks.into_iter().flatten().map(|stack| Stack { dir: dir.to_string(), ..stack }).collect())
 }
@@ -287,9 +287,9 @@ fn ruby(folder: &Folder<'_>) -> Option<Stack> {
     stack.has_commands().then_some(stack)
 }
 
-fn php(folder: &Folder<'_>) -> Option<Stack> {
-    let manifest = folder.manifests("composer").first().and_then(|text| serde_json::from_str(text).ok());
-    let manifest: Value = manifest.unwrap_or_default();
+fn php(folder: &Folder<'_>) -> Result<Option<Stack>> {
+    let manifest = folder.manifests("composer").first().map(|text| serde_json::from_str::<Value>(text));
+    let manifest = manifest.transpose().context("composer.json is not valid JSON")?.unwrap_or_default();
     let requires = |package: &str| ["require", "require-dev"].iter().any(|list| manifest[list][package].is_string());
     let mut stack = Stack::from_table("PHP", Toolchain::Php, |program, setup| {
         // With no settings, these programs have to be told which files to look at.
@@ -300,7 +300,7 @@ fn php(folder: &Folder<'_>) -> Option<Stack> {
     if !manifest["scripts"]["test"].is_null() {
         stack.test = Some("composer test".to_owned());
     }
-    stack.has_commands().then_some(Stack { sources: Some("*.php"), ..stack })
+    Ok(stack.has_commands().then_some(Stack { sources: Some("*.php"), ..stack }))
 }
 
 /// A solution, or a project of tests. It is named because `dotnet` will not choose among several.
