@@ -2,8 +2,11 @@
 
 use crate::common::{World, assert_contains};
 
+/// The name and the text of each file of a project.
+type Files<'a> = &'a [(&'a str, &'a str)];
+
 /// The settings that `init` writes for a project with these files, without comments.
-fn settings_for(files: &[(&str, &str)]) -> String {
+fn settings_for(files: Files<'_>) -> String {
     let mut world = World::bare();
     // What is installed here must not matter.
     world.set_env("PATH", "/nonexistent");
@@ -16,7 +19,7 @@ fn settings_for(files: &[(&str, &str)]) -> String {
 #[test]
 fn each_stack_is_detected() {
     let script = r#"{"scripts": {"test": "vitest", "test:coverage": "vitest --coverage"}}"#;
-    let cases: &[(&[(&str, &str)], &str)] = &[
+    let cases: &[(Files<'_>, &str)] = &[
         (&[("Cargo.toml", "[package]")], r#"test = "cargo test --no-fail-fast""#),
         (&[("Cargo.toml", "\u{FEFF}[workspace]\r\n")], r#"test = "cargo test --workspace --no-fail-fast""#),
         (
@@ -112,7 +115,7 @@ fn with_nothing_to_detect_it_says_what_to_write() {
 fn the_runners_of_other_languages_are_detected() {
     let composer = r#"{"require-dev": {"phpunit/phpunit": "^11"}}"#;
     let playwright = r#"{"devDependencies": {"@playwright/test": "1"}}"#;
-    let cases: &[(&[(&str, &str)], &str)] = &[
+    let cases: &[(Files<'_>, &str)] = &[
         (&[("pom.xml", ""), ("api/pom.xml", "")], "mvn --batch-mode --fail-at-end test"),
         (&[("pom.xml", ""), ("mvnw", "")], "./mvnw --batch-mode --fail-at-end test"),
         (&[("settings.gradle.kts", ""), ("gradlew", ""), ("app/build.gradle.kts", "")], "./gradlew test --continue"),
@@ -146,7 +149,7 @@ fn the_runners_of_other_languages_are_detected() {
 fn type_checks_are_detected() {
     let typescript =
         r#"{"scripts": {"test": "x", "typecheck": "tsc --watch"}, "devDependencies": {"typescript": "5"}}"#;
-    let cases: &[(&[(&str, &str)], Option<&str>)] = &[
+    let cases: &[(Files<'_>, Option<&str>)] = &[
         (&[("package.json", r#"{"scripts": {"type-check": "tsc"}}"#), ("yarn.lock", "")], Some("yarn run type-check")),
         (&[("package.json", typescript), ("tsconfig.json", "{}")], Some("node_modules/.bin/tsc --noEmit")),
         (&[("package.json", typescript), ("tsconfig.json", r#"{"files": [], "references": []}"#)], None),
@@ -166,7 +169,7 @@ fn type_checks_are_detected() {
 fn the_packages_of_a_monorepo_are_detected() {
     let tested = r#"{"scripts": {"test": "x"}}"#;
     let listed = "packages:\r\n  - 'libs/**' # all\r\n  - '!libs/old/**'\r\n";
-    let cases: &[(&[(&str, &str)], &str)] = &[
+    let cases: &[(Files<'_>, &str)] = &[
         (
             &[
                 ("package.json", "{}"),
