@@ -101,9 +101,10 @@ fn identify(call: &Call, add: &mut impl FnMut(&[u8])) {
     match &call.action {
         Action::Shell { command, .. } | Action::PowerShell { command } => add(command.trim().as_bytes()),
         Action::Read { path } => ["read", &path.to_string_lossy()].iter().for_each(|part| add(part.as_bytes())),
-        Action::Search { pattern, path, glob, .. } => {
+        Action::Search { pattern, path, more_paths, glob, .. } => {
             let parts = ["search", pattern, &path.to_string_lossy(), glob.as_deref().unwrap_or_default()];
             parts.iter().for_each(|part| add(part.as_bytes()));
+            more_paths.iter().for_each(|path| add(path.as_os_str().as_encoded_bytes()));
         }
         Action::Edit(edits) => {
             for edit in edits {

@@ -29,8 +29,12 @@ pub struct Client {
     pub(super) shell: fn() -> Dialect,
     /// Turns a payload into an event. An event that is not for us is [`Kind::Other`], not an error.
     pub(super) read: fn(Fields) -> Result<Event>,
-    /// Puts a decision in the client's words. An empty object means that there is nothing to say.
+    /// Puts a decision in the client's words. An empty object means that there is nothing to say, and a list is printed
+    /// an item a line.
     pub(super) reply: fn(&Event, &Decision) -> Value,
+    /// For a client that also runs the hooks registered with [`PRIMARY`](super::PRIMARY): whether a payload that comes
+    /// that way is its own. It runs on each of that client's calls, so it only looks at keys.
+    pub(super) is_sender: Option<fn(&Value) -> bool>,
     /// Its tools that write files, by which a trace alone shows what a run edited. Spaces separate the names.
     pub(super) editing_tools: &'static str,
     /// Its own tools that change no file in the project, besides those that read and search. Nothing is saved for them.
@@ -39,7 +43,7 @@ pub struct Client {
     pub probe: Probe,
     /// The variables in which it gives a hook the project's folder, its own first.
     pub(super) project_variables: &'static [&'static str],
-    /// A variable that it sets only for a hook that comes from a plugin.
+    /// A variable that tells one registration from another, such as one that it sets only for a plugin's hooks.
     pub plugin_variable: Option<&'static str>,
     /// A variable that it sets for the agent's commands, if it can run those in a sandbox that its hooks are outside.
     pub sandbox_variable: Option<&'static str>,
@@ -83,6 +87,7 @@ pub struct Probe {
 
 /// A folder that a variable can move: `${variable:-$HOME/default}/below`.
 pub struct UserFolder {
+    /// Empty if the folder cannot be moved.
     pub(super) variable: &'static str,
     pub(super) default: &'static str,
     pub(super) below: &'static str,
@@ -142,6 +147,13 @@ impl Client {
     }
 
     /// What to print for `decision`, if anything.
+    pub fn output(&self, event: &Event, decision: &Decision) -> Option<String> {
+        let reply = self.reply(event, decision)?;
+        let lines = reply.as_array().map_or(std::slice::from_ref(&reply), Vec::as_slice);
+        Some(lines.iter().map(|line| line.to_string() + "\n").collect())
+    }
+
+    /// The same as JSON.
     pub fn reply(&self, event: &Event, decision: &Decision) -> Option<Value> {
         Some((self.reply)(event, decision)).filter(|reply| *reply != json!({}))
     }

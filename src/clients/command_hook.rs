@@ -61,6 +61,12 @@ pub fn usual_kind(name: &str, payload: &mut Fields) -> Kind {
     }
 }
 
+/// A prompt, for a client that also sends the stop gate's reason back as one. Only its label gives that away. Taken for
+/// the user's words, it would become a correction and restart the stop gate's count.
+pub fn typed_prompt(text: String) -> Kind {
+    if text.starts_with(Decision::BLOCKED) { Kind::Other } else { Kind::Prompt(text) }
+}
+
 /// A client's own notification. Some only say that something has gone well.
 pub fn notification(payload: &mut Fields) -> Kind {
     let message = payload.word("message").unwrap_or_else(|| "The agent is waiting for you".to_owned());

@@ -73,6 +73,11 @@ impl Fields {
     }
 }
 
+/// The number at the start of `text`, such as an exit status in a client's sentence.
+pub fn leading_number(text: &str) -> Option<i32> {
+    text.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()
+}
+
 /// An object of the fields that have something in them. To some clients a `null` makes the whole reply invalid.
 pub fn object<const N: usize>(fields: [(&str, Value); N]) -> Value {
     let empty = |value: &Value| value.is_null() || value == "" || value.as_object().is_some_and(Map::is_empty);

@@ -12,10 +12,13 @@ pub mod common_shape;
 mod fields;
 mod gemini;
 mod launch;
+mod logs;
 mod opencode;
 mod patch;
 mod registration;
 mod tools;
+
+use serde_json::Value;
 
 pub use client::{Client, Transcript, TranscriptReader};
 pub use registration::{Inspection, Registration};
@@ -23,12 +26,20 @@ pub use registration::{Inspection, Registration};
 /// Every client, in the order in which they are shown.
 pub static ALL: &[&Client] = &[&claude::CLIENT, &opencode::CLIENT, &codex::CLIENT, &gemini::CLIENT];
 
-/// The client that `install` sets up when it finds none, and whose payloads terraphim's scripts pass on.
+/// The client that `install` sets up when it finds none, whose payloads terraphim's scripts pass on, and whose hooks
+/// some other clients run as well.
 pub static PRIMARY: &Client = &claude::CLIENT;
 
 /// The client that the command line calls `name`.
 pub fn named(name: &str) -> Option<&'static Client> {
     ALL.iter().copied().find(|client| client.name == name)
+}
+
+/// The client that has sent `payload` to the hook that was registered for `called`.
+pub fn sender(called: &'static Client, payload: &Value) -> &'static Client {
+    let has_sent = |client: &&Client| client.is_sender.is_some_and(|is_sender| is_sender(payload));
+    let others = if std::ptr::eq(called, PRIMARY) { ALL } else { &[] };
+    others.iter().copied().find(has_sent).unwrap_or(called)
 }
 
 /// The client whose sandbox is the cause of `error`, if this is one of its agent's commands and a write was forbidden.

@@ -7,7 +7,7 @@ use std::time::SystemTime;
 use serde_json::Value;
 
 use super::Client;
-use crate::install::hooks_file::{Hook, HooksFormat, NARROWING_KEYS, Subscription};
+use crate::install::hooks_file::{Hook, HooksFormat, NARROWING_KEYS, Subscription, VERSION};
 use crate::install::{Problem, Scope, Site, command};
 use crate::model::Moment;
 use crate::text;
@@ -90,6 +90,28 @@ pub fn skipped_in_subfolder(client: &Client, scope: Scope, site: &Site<'_>) -> O
     let fix = format!("start it in the project's top folder, or {}", client.reinstall_advice(Scope::User));
     let skipped = scope == Scope::Project && site.workspace.cwd != site.workspace.root;
     skipped.then(|| Problem::off("subdirectory", message, fix))
+}
+
+/// For a registration that is run by a client, `title`, which refuses a tool when its hook cannot be started.
+pub fn fails_closed(
+    format: &HooksFormat,
+    ours: &Registration,
+    settings: &Value,
+    site: &Site<'_>,
+    title: &str,
+    fix: &str,
+) -> Option<Problem> {
+    let fails_open = |hook: Hook<'_>| command::line(hook.handler).is_some_and(|it| it.ends_with(command::FAIL_OPEN));
+    let file = site.show(&ours.file);
+    let message = format!("the command in {file} blocks every tool in {title} for anyone who lacks the binary");
+    (!format.our_hooks(settings, site).all(fails_open)).then(|| Problem::warning("fails-closed", message, fix))
+}
+
+/// For a `file` in the flat layout, which its client skips if it has a version that the client does not know.
+pub fn unknown_version(settings: &Value, file: &str) -> Option<Problem> {
+    let version = settings.get("version").filter(|version| **version != VERSION)?;
+    let message = format!("{file} is ignored, hooks and all: its `version` is {version}");
+    Some(Problem::off("invalid-file", message, format!("make `version` {VERSION}")))
 }
 
 /// The content of `file`. If the client could not read it either, that is added to the problems.

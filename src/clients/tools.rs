@@ -39,10 +39,17 @@ impl ToolInput<'_> {
         Some(Action::Read { path: self.path(path)? })
     }
 
-    /// Searches for `pattern` under `dir`, by default the agent's folder.
-    pub fn search(&mut self, dir: Option<PathBuf>, glob: &str, shows_content: bool) -> Option<Action> {
+    /// Searches for `pattern` under `paths`, by default the agent's folder.
+    pub fn search(
+        &mut self,
+        paths: impl IntoIterator<Item = PathBuf>,
+        glob: &str,
+        shows_content: bool,
+    ) -> Option<Action> {
         let (pattern, glob) = (self.fields.text("pattern").unwrap_or_default(), self.fields.word(glob));
-        Some(Action::Search { pattern, path: dir.unwrap_or_else(|| self.cwd.to_owned()), glob, shows_content })
+        let mut paths = paths.into_iter();
+        let path = paths.next().unwrap_or_else(|| self.cwd.to_owned());
+        Some(Action::Search { pattern, path, more_paths: paths.collect(), glob, shows_content })
     }
 
     /// Writes a whole file.

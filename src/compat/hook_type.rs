@@ -14,7 +14,7 @@ use serde_json::{Value, json};
 
 use super::graph;
 use crate::check::{Decision, Environment};
-use crate::clients::PRIMARY;
+use crate::clients::{self, PRIMARY};
 use crate::engine::{self, Responder};
 use crate::hook::{self, Payload};
 use crate::rewrite::{Boundary, Matcher, Rule};
@@ -76,12 +76,13 @@ fn after_tool(payload: Payload, load: impl FnOnce(&mut Environment) -> Vec<Rule>
     let delivery = payload.delivery(PRIMARY);
     let parsed = payload.parse()?;
     let mut env = Environment::here()?;
-    if let Ok(event) = parsed.clone().event(PRIMARY) {
+    let client = clients::sender(PRIMARY, &parsed.json);
+    if let Ok(event) = parsed.clone().event(client) {
         env = Environment::of(&event, Instant::now());
         let mut answer = KeptDecision::default();
         engine::run(&env, &event, delivery, &mut answer);
-        if let Some(reply) = PRIMARY.reply(&event, &answer.0) {
-            return Ok(writeln!(io::stdout(), "{reply}")?);
+        if let Some(reply) = client.output(&event, &answer.0) {
+            return Ok(io::stdout().write_all(reply.as_bytes())?);
         }
     }
     let (original, rules) = (parsed.json, load(&mut env));

@@ -8,7 +8,7 @@ use clap::ValueEnum;
 use serde_json::{Value, json};
 
 use crate::check::Environment;
-use crate::clients::PRIMARY;
+use crate::clients::{self, PRIMARY};
 use crate::model::Verdict;
 use crate::records::faults;
 use crate::{hook, memory, secrets};
@@ -50,8 +50,9 @@ impl Args {
 
     fn learn(&self, payload: hook::Payload, started: Instant) -> Result<()> {
         let mut parsed = payload.parse()?;
+        let client = clients::sender(PRIMARY, &parsed.json);
         parsed.json = self.complete(parsed.json);
-        let mut event = parsed.event(PRIMARY)?;
+        let mut event = parsed.event(client)?;
         // The memory warns each agent once. The warning here goes to stderr and not to the model, so it is filed under
         // an agent of its own: it is printed every time, and the model still gets its own.
         event.agent_id = Some(format!("stderr of {}", std::process::id()));

@@ -98,11 +98,11 @@ fn examine(
 ) -> Option<ClientReport> {
     let Inspection { mut registrations, mut problems, last_used } = (client.inspect)(site);
     if registrations.is_empty() {
+        // The client's own switches matter only to a hook that is there.
+        problems.retain(|problem| matches!(problem.id, "invalid-file" | "post-tool-use-only"));
         if !client.is_present(site) && !any_off(&problems) {
             return None;
         }
-        // The client's own switches matter only to a hook that is there.
-        problems.retain(|problem| matches!(problem.id, "invalid-file" | "post-tool-use-only"));
         problems.extend((!any_off(&problems)).then(|| unregistered(client, site)));
     }
     let tested = registrations.iter_mut().map(|registration| TestedRegistration {

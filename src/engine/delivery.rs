@@ -6,6 +6,9 @@
 //!
 //! A payload with a call id never comes again by itself. One without does (the agent stops twice with the same
 //! words), so there the entry counts only if the two deliveries overlapped or came from different registrations.
+//!
+//! A client may send each registration another payload: in another dialect, or as the hook before has changed it. Its
+//! adapter then says what they share, and that stands in for the payload's hash between different registrations.
 
 use std::fs::{File, OpenOptions};
 use std::io::{self, Write};
@@ -15,7 +18,7 @@ use anyhow::Result;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::check::Context;
-use crate::model::{Finding, Verdict};
+use crate::model::{Event, Finding, Verdict};
 use crate::secrets;
 use crate::sys::files;
 
@@ -43,19 +46,24 @@ pub struct Delivery {
 /// The first delivery of an event runs the checks that keep state. Any other gets that one's findings.
 pub enum Arrival {
     First(Claim),
-    Repeat(Vec<Finding>),
+    Repeat(Vec<Finding>, Earlier),
+}
+
+/// The registration through which an event first came.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Earlier {
+    Here,
+    Elsewhere,
 }
 
 /// Keeps other deliveries of the event waiting until it is dropped.
 pub struct Claim {
     log: File,
-    subject: u64,
     delivery: Delivery,
 }
 
 /// One finished delivery.
 struct Finished {
-    /// A hash of the call id, so that a call's next event supersedes this one; or else of the payload.
     subject: u64,
     delivery: Delivery,
     finished_micros: u64,
@@ -80,22 +88,33 @@ impl Finished {
 /// Waits for any other delivery of this event, and says whether there was one.
 pub fn arrive(cx: &Context<'_>, delivery: Delivery) -> Result<Arrival> {
     let log = files::open_private(&cx.session.path(DELIVERIES), OpenOptions::new().read(true).append(true))?;
-    files::lock_byte(&log, delivery.payload >> 2)?;
-    let subject = cx.event.call_id().map_or(delivery.payload, |id| xxh3_64(id.as_bytes()));
+    let identity = cx.event.identity;
+    files::lock_byte(&log, identity.unwrap_or(delivery.payload) >> 2)?;
     let started = now_micros().saturating_sub(cx.started.elapsed().as_micros() as u64);
-    let first = latest(&log, subject)?.filter(|first| {
-        let is_elsewhere = first.delivery.registration != delivery.registration;
-        let slack = if is_elsewhere { SEQUENTIAL_MICROS } else { 0 };
-        first.delivery.payload == delivery.payload
+    let is_elsewhere = |first: &Finished| first.delivery.registration != delivery.registration;
+    let first = latest(&log, subject(cx.event, delivery))?.filter(|first| {
+        let slack = if is_elsewhere(first) { SEQUENTIAL_MICROS } else { 0 };
+        (first.delivery.payload == delivery.payload || is_elsewhere(first) && identity.is_some())
             && (cx.event.unique
                 || cx.event.call_id().is_some()
                 || first.finished_micros.saturating_add(slack) > started)
     });
-    Ok(match first {
-        None => Arrival::First(Claim { log, subject, delivery }),
-        Some(Finished { findings: 0, .. }) => Arrival::Repeat(Vec::new()),
-        Some(_) => Arrival::Repeat(stored_findings(cx, delivery.payload)?),
-    })
+    let Some(first) = first else { return Ok(Arrival::First(Claim { log, delivery })) };
+    let findings = if first.findings == 0 { Vec::new() } else { stored_findings(cx, first.delivery.payload)? };
+    Ok(Arrival::Repeat(findings, if is_elsewhere(&first) { Earlier::Elsewhere } else { Earlier::Here }))
+}
+
+/// What an event is filed under in the log.
+fn subject(event: &Event, delivery: Delivery) -> u64 {
+    match (event.identity, event.call_id()) {
+        (Some(identity), Some(_)) => identity,
+        // Calls that are made together may differ only in their commands. This is the command as we have rewritten it,
+        // which is what the next hook is sent.
+        (Some(identity), None) => identity ^ xxh3_64(event.command().unwrap_or_default().as_bytes()),
+        // A call's next event supersedes this one.
+        (None, Some(id)) => xxh3_64(id.as_bytes()),
+        (None, None) => delivery.payload,
+    }
 }
 
 /// Entries are counted from the end, so one that a full disk cut short spoils only those before it.
@@ -123,7 +142,7 @@ impl Claim {
             let line = serde_json::to_string(&(self.delivery.payload, &spoken))? + "\n";
             files::append_lines(&cx.session.path(FINDINGS), line.as_bytes())?;
         }
-        let Self { subject, delivery, .. } = self;
+        let (subject, delivery) = (subject(cx.event, self.delivery), self.delivery);
         let entry = Finished { subject, delivery, finished_micros: now_micros(), findings: spoken.len() as u64 };
         Ok(self.log.write_all(entry.encode().as_flattened())?)
     }

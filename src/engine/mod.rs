@@ -43,6 +43,7 @@ pub fn run(env: &Environment, event: &Event, delivery: Delivery, responder: &mut
     stages.advise();
     stages.snapshot();
     stages.save();
+    stages.drop_repetition();
     stages.carry_hints();
     stages.reply();
     stages.record();

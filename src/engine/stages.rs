@@ -4,11 +4,11 @@ use std::ops::Range;
 
 use super::attempt::{attempt, run_checks};
 use super::checks::{ADVISERS, REWRITES};
-use super::delivery::{self, Arrival, Claim, Delivery};
+use super::delivery::{self, Arrival, Claim, Delivery, Earlier};
 use super::{Responder, held_hints, judge, saving};
 use crate::allowance::{self, Asker};
 use crate::check::{Context, Decision, Report, Suspension, suspended};
-use crate::model::{Event, Verdict};
+use crate::model::{Event, Kind, Start, Verdict};
 use crate::records::faults;
 use crate::{trace, undo, user_checks};
 
@@ -28,8 +28,8 @@ pub struct Stages<'a> {
     snapshot: Option<String>,
     /// The right to run the advisers, and the place of their findings in the report.
     claim: Option<(Claim, Range<usize>)>,
-    /// Whether another delivery of this event has run the advisers and made the writes.
-    is_repeat: bool,
+    /// Set if another delivery of this event has run the advisers and made the writes.
+    earlier: Option<Earlier>,
 }
 
 impl<'a> Stages<'a> {
@@ -44,7 +44,7 @@ impl<'a> Stages<'a> {
             suspension: None,
             snapshot: None,
             claim: None,
-            is_repeat: false,
+            earlier: None,
         }
     }
 
@@ -90,8 +90,8 @@ impl<'a> Stages<'a> {
     pub fn advise(&mut self) {
         let start = self.report.findings.len();
         match faults::noted("session", delivery::arrive(&self.context(), self.delivery)) {
-            Some(Arrival::Repeat(findings)) => {
-                self.is_repeat = true;
+            Some(Arrival::Repeat(findings, earlier)) => {
+                self.earlier = Some(earlier);
                 self.report.findings.extend(findings);
             }
             arrival => {
@@ -99,6 +99,7 @@ impl<'a> Stages<'a> {
                 let observed = attempt("journal", || Ok(saving::observe(&self.context())));
                 self.report.absorb(observed.unwrap_or_default());
                 self.report.absorb(run_checks(ADVISERS, &self.context()));
+                self.brief_before_compaction();
                 self.run_user_checks();
                 if let Some(Arrival::First(claim)) = arrival {
                     self.claim = Some((claim, start..self.report.findings.len()));
@@ -106,6 +107,16 @@ impl<'a> Stages<'a> {
             }
         }
         self.decide();
+    }
+
+    /// Does before a compaction what is otherwise done after it, for a client that sends no event then.
+    fn brief_before_compaction(&mut self) {
+        let cx = &self.received;
+        if matches!(cx.event.kind, Kind::BeforeCompact { .. }) && !cx.event.abilities.start_after_compact {
+            let mut event = cx.event.clone();
+            event.kind = Kind::SessionStart(Start::Compact);
+            self.report.absorb(run_checks(ADVISERS, &Context { event: &event, ..*cx }));
+        }
     }
 
     /// Runs those of the user's checks that need to know what the others have found.
@@ -143,7 +154,7 @@ impl<'a> Stages<'a> {
 
     /// Has the journal save all else that the call could destroy, unless it is refused.
     pub fn save(&mut self) {
-        if self.decision.verdict == Verdict::Deny || self.is_repeat {
+        if self.decision.verdict == Verdict::Deny || self.earlier.is_some() {
             return;
         }
         let save = || Ok(saving::before_call(&self.context(), &self.report.footprint, self.snapshot.as_deref()));
@@ -153,7 +164,21 @@ impl<'a> Stages<'a> {
         }
     }
 
-    /// Moves hints from before a tool to after it, for a client that would drop them.
+    /// Leaves out what another registration has said already, for a client that would act on it twice.
+    pub fn drop_repetition(&mut self) {
+        if self.earlier != Some(Earlier::Elsewhere) || self.received.event.abilities.merges_replies {
+            return;
+        }
+        self.decision.context.clear();
+        self.decision.notice.clear();
+        // This hook runs only because the person has said yes to the same question about the same call. An event that
+        // is only like an earlier one may be a new call, so there the question stands.
+        if self.decision.verdict == Verdict::Ask && self.received.event.unique {
+            self.decision = Decision::default();
+        }
+    }
+
+    /// Moves hints to a later event, for a client that would drop them at this one.
     pub fn carry_hints(&mut self) {
         let mut decision = std::mem::take(&mut self.decision);
         attempt("held hints", || held_hints::carry(&self.context(), &mut decision));
@@ -169,13 +194,13 @@ impl<'a> Stages<'a> {
     pub fn record(mut self) {
         let (writes, claim) = (std::mem::take(&mut self.report.writes), self.claim.take());
         let (cx, findings) = (self.context(), &self.report.findings);
-        for write in writes.into_iter().filter(|_| !self.is_repeat) {
+        for write in writes.into_iter().filter(|_| self.earlier.is_none()) {
             attempt("write", || write(&cx, self.decision.verdict));
         }
         if let Some((claim, advice)) = claim {
             attempt("session", || claim.finish(&cx, &findings[advice]));
         }
-        let call = trace::HookCall { findings, suspension: self.suspension, repeat: self.is_repeat };
+        let call = trace::HookCall { findings, suspension: self.suspension, repeat: self.earlier.is_some() };
         attempt("trace", || trace::record(&self.received, &call));
     }
 

@@ -1,6 +1,6 @@
 //! The effects of the tools that write, read and search files without a shell. The rules are the same as the shell's.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
@@ -48,17 +48,22 @@ fn finding(objection: &Objection, path: &Path) -> Finding {
 }
 
 fn effects_by_file(action: &Action) -> Vec<(&Path, Vec<Effect>)> {
-    let (path, flow) = match action {
+    match action {
         Action::Edit(edits) => {
-            return edits.chunk_by(|a, b| a.path == b.path).map(|edits| (&*edits[0].path, edit(edits))).collect();
+            edits.chunk_by(|a, b| a.path == b.path).map(|edits| (&*edits[0].path, edit(edits))).collect()
         }
-        Action::Read { path } => (path, Flow::printing([Source::File(word(path))])),
-        Action::Search { pattern, path, glob, shows_content } => {
-            (path, search(path, pattern, glob.as_deref()).silent_if(!shows_content))
+        Action::Read { path } => vec![(path, vec![Flow::printing([Source::File(word(path))]).into()])],
+        Action::Search { pattern, path, more_paths, glob, shows_content } => {
+            let flow = |path| search(path, pattern, glob.as_deref()).silent_if(!shows_content);
+            [path]
+                .into_iter()
+                .chain(more_paths)
+                .map(PathBuf::as_path)
+                .map(|path| (path, vec![flow(path).into()]))
+                .collect()
         }
-        _ => return Vec::new(),
-    };
-    vec![(path, vec![flow.into()])]
+        _ => Vec::new(),
+    }
 }
 
 /// The effects of one file's edits: the changes to its text, and then its move or deletion.

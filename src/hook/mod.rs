@@ -47,15 +47,17 @@ pub fn protected(work: impl FnOnce() -> Result<()>) {
 }
 
 /// Answers one payload on stdout.
-pub fn serve(client: &Client, payload: Payload) -> Result<()> {
+pub fn serve(client: &'static Client, payload: Payload) -> Result<()> {
     serve_with(client, payload, |_| ())
 }
 
 /// Like [`serve`], for a caller whose arguments `adjust` the settings.
-pub fn serve_with(client: &Client, payload: Payload, adjust: impl FnOnce(&mut Environment)) -> Result<()> {
+pub fn serve_with(client: &'static Client, payload: Payload, adjust: impl FnOnce(&mut Environment)) -> Result<()> {
     let started = Instant::now();
     let delivery = payload.delivery(client);
-    let event = payload.parse()?.event(client)?;
+    let parsed = payload.parse()?;
+    let client = clients::sender(client, &parsed.json);
+    let event = parsed.event(client)?;
     signals::set_deadline(crate::check::client_timeout(event.moment()) - MARGIN);
     let mut env = Environment::of(&event, started);
     adjust(&mut env);
@@ -85,7 +87,7 @@ struct Stdout<'a> {
 impl Responder for Stdout<'_> {
     fn provisional(&mut self, decision: &Decision) {
         if *decision != self.pending {
-            crash_reply::hold(self.client.reply(self.event, decision).map(|reply| format!("{reply}\n")));
+            crash_reply::hold(self.client.output(self.event, decision));
             self.pending = decision.clone();
         }
     }

@@ -23,9 +23,18 @@ pub fn spell(program: &str, client: &str) -> String {
     }
 }
 
+/// What follows the command for a client that takes the shell's "not found", status 127, for a refusal. Without it, a
+/// missing binary would block every tool.
+pub const FAIL_OPEN: &str = " || true";
+
+/// A handler's command. Some clients have it under the name of the shell.
+pub fn line(handler: &Value) -> Option<&str> {
+    handler["command"].as_str().or(handler["bash"].as_str())
+}
+
 /// The words of a handler's command, after any assignments, with the home folder spelled out in the first.
 pub fn words(handler: &Value, site: &Site<'_>) -> Option<Vec<String>> {
-    let command = handler["command"].as_str()?;
+    let command = line(handler)?;
     let mut words: Vec<String> = match handler["args"].as_array() {
         Some(args) => [command].into_iter().chain(args.iter().filter_map(Value::as_str)).map(str::to_owned).collect(),
         None => shlex::split(command)?.into_iter().skip_while(|word| is_assignment(word)).collect(),

@@ -1,7 +1,8 @@
-//! The registration format that several clients share:
+//! The registration format that several clients share, in its two layouts:
 //!
 //! ```text
 //! {"hooks": {EVENT: [GROUP, ...]}}     GROUP = {"matcher"?: PATTERN, "hooks": [HANDLER, ...]}
+//! {"version": 1, "hooks": {EVENT: [HANDLER, ...]}}
 //! ```
 //!
 //! Our handlers are known by their command. One that is already there is updated where it stands, and a new one goes
@@ -25,12 +26,25 @@ pub struct HooksFormat {
     /// The `CLIENT` in the `hook CLIENT` that our handlers run.
     pub client: &'static str,
     pub dialect: Dialect,
+    pub layout: Layout,
     pub events: &'static [Subscription],
     /// The handler to register for the events of one moment.
     pub handler: fn(&Target<'_>, Moment) -> Value,
     /// Whether a path is that of a wrapper script that `install` writes.
     pub is_our_script: fn(&Path) -> bool,
 }
+
+/// How an event's list holds its handlers.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Layout {
+    /// In groups, each with a matcher.
+    Grouped,
+    /// Directly, each with its own matcher, as if it were a group of one. The file states a `version`.
+    Flat,
+}
+
+/// The `version` of the flat layout.
+pub const VERSION: u64 = 1;
 
 /// An event that hookwright needs.
 pub struct Subscription {
@@ -60,18 +74,6 @@ pub struct Hook<'a> {
     pub position: (usize, usize),
     pub matcher: &'a Value,
     pub handler: &'a Value,
-}
-
-/// Every handler in `settings`, whoever's it is.
-pub fn hooks_in(settings: &Value) -> impl Iterator<Item = Hook<'_>> {
-    groups(settings).flat_map(|(event, group_index, group)| {
-        items(&group["hooks"]).map(move |(index, handler)| Hook {
-            event,
-            position: (group_index, index),
-            matcher: &group["matcher"],
-            handler,
-        })
-    })
 }
 
 /// Every group in `settings`, with its event and index.
@@ -108,15 +110,35 @@ impl HooksFormat {
         self.program(handler, site).is_some()
     }
 
+    /// Every handler in `settings`, whoever's it is.
+    pub fn hooks<'a>(&self, settings: &'a Value) -> impl Iterator<Item = Hook<'a>> + use<'a> {
+        let layout = self.layout;
+        groups(settings).flat_map(move |(event, group_index, group)| {
+            let handlers = match layout {
+                Layout::Grouped => group["hooks"].as_array().map(Vec::as_slice).unwrap_or_default(),
+                Layout::Flat => std::slice::from_ref(group),
+            };
+            handlers.iter().enumerate().map(move |(index, handler)| Hook {
+                event,
+                position: (group_index, index),
+                matcher: &group["matcher"],
+                handler,
+            })
+        })
+    }
+
     /// The hooks in `settings` that run hookwright.
     pub fn our_hooks<'a>(&self, settings: &'a Value, site: &Site<'_>) -> impl Iterator<Item = Hook<'a>> {
-        hooks_in(settings).filter(move |hook| self.is_ours(hook.handler, site))
+        self.hooks(settings).filter(move |hook| self.is_ours(hook.handler, site))
     }
 
     /// Plans for the target's file to have exactly one handler of ours on each event.
     pub fn register(&self, target: &Target<'_>, plan: &mut Plan) -> Result<()> {
         json::put_in(&target.file, self.dialect, target.site, plan, |document| {
             let untouched = self.our_hooks(&document.value(), target.site).next().is_none();
+            if self.layout == Layout::Flat {
+                child(&document.object, "version", VERSION.into());
+            }
             for subscription in self.events {
                 let handler = (self.handler)(target, subscription.moment);
                 self.subscribe(document, subscription, &handler, target.site)?;
@@ -137,7 +159,10 @@ impl HooksFormat {
             Some((_, existing)) => update(existing, handler),
             None => {
                 let mut group = Map::from_iter(wanted.matcher.map(|matcher| ("matcher".to_owned(), matcher.into())));
-                group.insert("hooks".to_owned(), json!([handler]));
+                match self.layout {
+                    Layout::Grouped => drop(group.insert("hooks".to_owned(), json!([handler]))),
+                    Layout::Flat => group.extend(handler.as_object().cloned().unwrap_or_default()),
+                }
                 groups.append(json::input(&group.into()));
             }
         }
@@ -170,11 +195,19 @@ impl HooksFormat {
         }
         if removed && is_empty_node(&hooks.into()) && had["hooks"].is_null() {
             property.remove();
+            let is_ours = self.layout == Layout::Flat && had["version"].is_null();
+            if let Some(version) = json::property(&document.object, "version").filter(|_| is_ours) {
+                version.remove();
+            }
         }
     }
 
     /// Our handlers among `groups`, each with its group.
     fn our_nodes(&self, groups: &CstArray, site: &Site<'_>) -> Vec<(CstNode, CstNode)> {
+        let handlers = |group: &CstNode| match self.layout {
+            Layout::Grouped => handlers(group),
+            Layout::Flat => vec![group.clone()],
+        };
         let all = groups
             .elements()
             .into_iter()

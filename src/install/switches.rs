@@ -3,8 +3,8 @@
 
 use serde_json::Value;
 
-use super::command::PROGRAM;
-use super::hooks_file::{HooksFormat, hooks_in};
+use super::command::{self, PROGRAM};
+use super::hooks_file::HooksFormat;
 use super::{Scope, Site};
 
 /// One client's ways of being told to skip us.
@@ -103,9 +103,10 @@ impl HookState {
     /// which it turns hooks off.
     pub fn of(settings: &Value, format: &HooksFormat, site: &Site<'_>, flags: &[(&str, bool)]) -> Self {
         let is_ours = |handler: &Value| {
-            format.is_ours(handler, site) || handler["command"].as_str().is_some_and(|line| line.contains(PROGRAM))
+            format.is_ours(handler, site) || command::line(handler).is_some_and(|line| line.contains(PROGRAM))
         };
-        let supports = hooks_in(settings)
+        let supports = format
+            .hooks(settings)
             .filter(|hook| is_ours(hook.handler))
             .map(|hook| Value::from_iter([hook.event.into(), hook.matcher.clone(), hook.handler.clone()]));
         let off = flags.iter().filter(|(pointer, off)| settings.pointer(pointer).is_some_and(|value| value == off));

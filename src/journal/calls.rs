@@ -83,6 +83,7 @@ pub fn after_call(cx: &Context<'_>) -> Result<Seen> {
     let goes_on = cx.event.outcome().is_some_and(|outcome| outcome.status == Status::Background);
     let begun = cx.session.update(|calls: &mut BegunCalls| {
         let at = calls.0.iter().rposition(|begun| begun.key == cx.event.call_key())?;
+        calls.0[at].key = cx.event.background_key();
         Some(if goes_on { calls.0[at].clone() } else { calls.0.remove(at) })
     });
     // Where the session's state cannot be written, the user was told before the call.

@@ -147,7 +147,7 @@ fn after_command(cx: &Context, command: &str, outcome: &Outcome, reaches_model: 
     let command = secrets::redact(command);
     let outline = cx.event.outline().filter(|_| matches!(command, Cow::Borrowed(_)));
     let (workdir, steps) = starting_point(workdir_at(cx, cx.event.command_dir()), &command, outline, outcome.status);
-    if let (Status::Background, Some(call_id)) = (outcome.status, cx.event.call_id())
+    if let (Status::Background, Some(call_id)) = (outcome.status, cx.event.background_id())
         && command.len() <= LONGEST_BACKGROUND
     {
         let job =

@@ -35,6 +35,11 @@ pub struct Event {
     setup: OnceCell<Setup>,
     /// Whether the payload holds something, such as a timestamp, that no other event shares. A call id implies it.
     pub unique: bool,
+    /// What two deliveries of this event share, for a client that may send each registration a different payload. It
+    /// need not cover a shell command, which a hook may rewrite.
+    pub identity: Option<u64>,
+    /// The client's name for a command in the background, if it gives calls no ids. It is first known after the call.
+    pub job: Option<String>,
     /// Set if the payload was past a limit, so that some of its fields are missing here.
     pub over_limit: Option<PayloadLimit>,
     /// How long the tool ran, not counting any wait for permission, if the client says.
@@ -81,6 +86,14 @@ pub struct Abilities {
     pub rewrite: bool,
     /// It passes on a hint that is given before a tool. Otherwise the hint is held until after the tool.
     pub hint_before_tool: bool,
+    /// It passes on a hint that is given with a prompt. Otherwise the hint is held until after the next tool.
+    pub hint_at_prompt: bool,
+    /// It starts the session anew after a compaction, so that the agent can be briefed again. Otherwise the briefing is
+    /// made before the compaction, and held until the next prompt or the end of the next tool.
+    pub start_after_compact: bool,
+    /// It makes one answer of those that several hooks give. Otherwise it acts on each in turn, so a second delivery of
+    /// an event must not ask or tell the same again.
+    pub merges_replies: bool,
     pub replace_result: Replacing,
 }
 
@@ -97,7 +110,15 @@ pub enum Replacing {
 
 impl Abilities {
     /// A client that can do everything.
-    pub const ALL: Self = Self { ask: true, rewrite: true, hint_before_tool: true, replace_result: Replacing::Always };
+    pub const ALL: Self = Self {
+        ask: true,
+        rewrite: true,
+        hint_before_tool: true,
+        hint_at_prompt: true,
+        start_after_compact: true,
+        merges_replies: true,
+        replace_result: Replacing::Always,
+    };
 }
 
 /// The kinds of event, with what belongs to each.
@@ -182,10 +203,12 @@ pub enum Action {
     Read {
         path: PathBuf,
     },
-    /// A search of the files under `path` that match `glob`. Unless `shows_content`, it gives only names or counts.
+    /// A search of the files under `path` and `more_paths` that match `glob`. Unless `shows_content`, it gives only
+    /// names or counts.
     Search {
         pattern: String,
         path: PathBuf,
+        more_paths: Vec<PathBuf>,
         glob: Option<String>,
         shows_content: bool,
     },
@@ -303,6 +326,8 @@ impl Event {
             read_setup: |_, _| Setup::default(),
             setup: OnceCell::new(),
             unique: false,
+            identity: None,
+            job: None,
             over_limit: None,
             duration: None,
             shell: Dialect::of_user(),
@@ -338,6 +363,16 @@ impl Event {
         let subject = self.call_id().or(self.command()).or_else(|| self.path()?.to_str());
         let subject = subject.or_else(|| Some(&self.call()?.tool));
         xxhash_rust::xxh3::xxh3_64(subject.unwrap_or_default().as_bytes())
+    }
+
+    /// The id that [`Kind::BackgroundDone`] will have, if this is the event after a call that goes on.
+    pub fn background_id(&self) -> Option<&str> {
+        self.job.as_deref().or(self.call_id())
+    }
+
+    /// The [`call_key`](Self::call_key) of that later event.
+    pub fn background_key(&self) -> u64 {
+        self.job.as_ref().map_or_else(|| self.call_key(), |job| xxhash_rust::xxh3::xxh3_64(job.as_bytes()))
     }
 
     /// The shell command, before or after it.

@@ -35,6 +35,11 @@ pub fn stamp(ms: u64) -> String {
     Timestamp::from_second((ms / 1000) as i64).unwrap_or(Timestamp::MAX).to_string()
 }
 
+/// The milliseconds since the epoch of a date such as `2026-01-02T03:04:05.678Z`.
+pub fn parse_ms(stamp: &str) -> Option<u64> {
+    Some(stamp.parse::<Timestamp>().ok()?.as_millisecond() as u64)
+}
+
 /// A stored timestamp in the user's time zone, in a `strftime` format. Anything else is returned as it is.
 pub fn local(stamp: &str, format: &str) -> String {
     match stamp.parse::<Timestamp>() {

@@ -6,7 +6,7 @@ use super::CLIENT;
 use super::setup::{AFTER_SCRIPT, BEFORE_SCRIPT, FORMAT};
 use crate::check::SELF_TEST_VARIABLE;
 use crate::clients::registration::{self, Inspection, Layers, Registration};
-use crate::install::hooks_file::{groups, hooks_in};
+use crate::install::hooks_file::groups;
 use crate::install::switches::{FileKind, HookState, Switches};
 use crate::install::{Problem, Scope, Site, command, usage};
 use crate::sys::dirs::SYSTEM_ROOT_VARIABLE;
@@ -210,7 +210,9 @@ fn misses_failures(layers: &Layers, site: &Site<'_>) -> Option<Problem> {
         command.contains("post_tool_use.sh") || command.contains("learn hook") || FORMAT.is_ours(handler, site)
     };
     let wired = |event| {
-        layers.iter().find(|(_, settings)| hooks_in(settings).any(|hook| hook.event == event && learns(hook.handler)))
+        layers
+            .iter()
+            .find(|(_, settings)| FORMAT.hooks(settings).any(|hook| hook.event == event && learns(hook.handler)))
     };
     let (file, _) =
         wired("PostToolUse").filter(|_| wired("PostToolUseFailure").is_none() && plugin(layers, site).is_none())?;

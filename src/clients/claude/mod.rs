@@ -7,6 +7,8 @@ mod shell;
 mod transcript;
 mod wire;
 
+pub(super) use setup::FORMAT;
+
 use super::client::{Client, Managed, UserFolder};
 use super::command_hook;
 use crate::install::skills;
@@ -19,6 +21,7 @@ pub static CLIENT: Client = Client {
     shell: shell::dialect,
     read: wire::read,
     reply: wire::reply,
+    is_sender: None,
     editing_tools: "Write Edit MultiEdit NotebookEdit",
     // `Skill` is not one: the commands in a skill get no event of their own when they end.
     tools_that_write_nothing: "Agent Task Workflow SendMessage TaskOutput TaskStop BashOutput KillShell TodoWrite \

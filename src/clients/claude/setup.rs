@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::CLIENT;
 use crate::check::client_timeout;
 use crate::git::runner::Git;
-use crate::install::hooks_file::{HooksFormat, Subscription};
+use crate::install::hooks_file::{HooksFormat, Layout, Subscription};
 use crate::install::json::Dialect;
 use crate::install::{MARKER, Plan, Scope, Target, command};
 use crate::model::Moment;
@@ -24,6 +24,7 @@ pub const AFTER_SCRIPT: &str = "hooks/post_tool_use.sh";
 pub static FORMAT: HooksFormat = HooksFormat {
     client: CLIENT.name,
     dialect: Dialect { comments: false, byte_order_mark: true },
+    layout: Layout::Grouped,
     events: &[
         Subscription::to("SessionStart", Moment::SessionStart),
         Subscription::to("UserPromptSubmit", Moment::Prompt),

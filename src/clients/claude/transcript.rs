@@ -40,7 +40,7 @@ struct Line {
 
 impl Line {
     fn time(&self) -> Option<u64> {
-        Some(self.timestamp.as_ref()?.parse::<jiff::Timestamp>().ok()?.as_millisecond() as u64)
+        crate::sys::clock::parse_ms(self.timestamp.as_ref()?)
     }
 }
 

@@ -3,22 +3,17 @@
 //! A failed command arrives as `PostToolUseFailure`, with its status inside a string. `PostToolUse` also covers
 //! commands that are still running and failures that the client excuses, so it does not by itself mean success.
 
-use std::path::Path;
-
 use anyhow::Result;
 use serde_json::{Value, json};
 
 use super::{CLIENT, session};
 use crate::check::Decision;
 use crate::clients::command_hook::{self, call};
-use crate::clients::fields::Fields;
+use crate::clients::fields::{Fields, leading_number};
+use crate::clients::logs::output_tail;
 use crate::clients::tools::{ToolInput, replacement};
 use crate::model::{Action, Call, Event, FileEdit, Kind, Outcome, Replacing, Status};
 use crate::shell::Dialect;
-use crate::sys::files;
-
-/// How much of the end of an output file is read.
-const OUTPUT_TAIL: u64 = 30_000;
 
 /// What the agent may write in the user's folder: its plans and memory, and the instructions that users have it edit.
 const NOTES: &[&str] =
@@ -133,7 +128,7 @@ fn result(payload: &mut Fields) -> Outcome {
         None => Status::Exit(0),
     };
     // `stdout` stops at 30,000 characters, and a test run's verdict is at the end.
-    let ending = response.word("persistedOutputPath").and_then(|file| tail_of(&file));
+    let ending = response.word("persistedOutputPath").and_then(|file| output_tail(&file));
     let streams = [response.word("stdout"), ending, response.word("stderr")];
     Outcome { status, output: streams.into_iter().flatten().reduce(|all, next| all + "\n" + &next).unwrap_or_default() }
 }
@@ -166,16 +161,8 @@ fn prompt(prompt: String) -> Kind {
         (_, Some(code)) => Status::Exit(code),
         _ => Status::Unknown,
     };
-    let output = tag("output-file").and_then(tail_of).unwrap_or_default();
+    let output = tag("output-file").and_then(output_tail).unwrap_or_default();
     Kind::BackgroundDone { call_id: call_id.to_owned(), outcome: Outcome { status, output } }
-}
-
-fn leading_number(text: &str) -> Option<i32> {
-    text.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()
-}
-
-fn tail_of(file: &str) -> Option<String> {
-    files::read_tail(Path::new(file), OUTPUT_TAIL).ok().map(|tail| String::from_utf8_lossy(&tail).into_owned())
 }
 
 /// `allow` is never sent: it would skip the user's permission prompt, and a rewrite works without it.

@@ -16,7 +16,7 @@ use toml_edit::{DocumentMut, Item};
 
 use super::CLIENT;
 use super::setup::{FORMAT, MAX_SESSION_END_SECONDS};
-use crate::install::hooks_file::{Hook, hooks_in};
+use crate::install::hooks_file::Hook;
 use crate::install::{Plan, Site};
 use crate::{paths, text};
 
@@ -90,7 +90,7 @@ pub fn follow(file: &Path, site: &Site<'_>, plan: &mut Plan) -> Result<()> {
 /// The handlers that leave their place, each with its new one if it is the user's.
 fn moves<'a>(old: &'a Value, new: &'a Value, site: &Site<'_>) -> Vec<(Hook<'a>, Option<Hook<'a>>)> {
     let is_ours = |hook: &Hook<'_>| FORMAT.is_ours(hook.handler, site);
-    let (ours, theirs): (Vec<_>, Vec<_>) = hooks_in(new).partition(is_ours);
+    let (ours, theirs): (Vec<_>, Vec<_>) = FORMAT.hooks(new).partition(is_ours);
     let mut theirs = theirs.into_iter();
     let moved = |hook: Hook<'a>| {
         let in_place = |other: &Hook<'_>| (other.event, other.position) == (hook.event, hook.position);
@@ -98,7 +98,7 @@ fn moves<'a>(old: &'a Value, new: &'a Value, site: &Site<'_>) -> Vec<(Hook<'a>, 
         let stays = now.as_ref().map_or_else(|| ours.iter().any(in_place), in_place);
         (!stays).then_some((hook, now))
     };
-    hooks_in(old).filter_map(moved).collect()
+    FORMAT.hooks(old).filter_map(moved).collect()
 }
 
 fn remove_empty_headers(config: &mut DocumentMut) {

@@ -22,6 +22,7 @@ pub static CLIENT: Client = Client {
     shell: || account::login_shell().map_or_else(Dialect::of_user, |shell| Dialect::of_program(&shell)),
     read: wire::read,
     reply: wire::reply,
+    is_sender: None,
     editing_tools: "apply_patch",
     tools_that_write_nothing: "spawn_agent send_input send_message followup_task wait_agent list_agents resume_agent \
         interrupt_agent close_agent update_plan get_goal create_goal update_goal request_user_input request_permissions \

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::{CLIENT, approvals};
 use crate::check::client_timeout;
-use crate::install::hooks_file::{HooksFormat, Subscription};
+use crate::install::hooks_file::{HooksFormat, Layout, Subscription};
 use crate::install::json::Dialect;
 use crate::install::{Plan, Target, command};
 use crate::model::Moment;
@@ -18,6 +18,7 @@ pub const MAX_SESSION_END_SECONDS: u64 = 3;
 pub static FORMAT: HooksFormat = HooksFormat {
     client: CLIENT.name,
     dialect: Dialect { comments: false, byte_order_mark: false },
+    layout: Layout::Grouped,
     events: &[
         Subscription::to("SessionStart", Moment::SessionStart),
         Subscription::to("UserPromptSubmit", Moment::Prompt),

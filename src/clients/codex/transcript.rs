@@ -8,10 +8,8 @@ use memchr::memmem;
 use serde::Deserialize;
 use serde_json::Value;
 
+use crate::clients::logs::find_last;
 use crate::sys::files;
-
-/// How much of the end to search, and then to search again. A command's line holds its output, of up to a megabyte.
-const WINDOWS: [u64; 2] = [32 << 10, 4 << 20];
 
 /// The first line names the directory before it goes on to the model's long instructions.
 const HEAD_BYTES: u64 = 8 << 10;
@@ -51,12 +49,6 @@ pub fn writable_roots(transcript: &Path) -> Option<Value> {
         let line = serde_json::from_slice::<Value>(line).ok().filter(|line| line["type"] == "turn_context")?;
         Some(line["payload"]["sandbox_policy"]["writable_roots"].clone())
     })
-}
-
-/// What `read` makes of the last line that it accepts.
-fn find_last<T>(transcript: &Path, read: impl Fn(&[u8]) -> Option<T>) -> Option<T> {
-    let within = |window| files::read_tail(transcript, window).ok()?.rsplit(|byte| *byte == b'\n').find_map(&read);
-    WINDOWS.into_iter().find_map(within)
 }
 
 /// Whether the session was started in `dir`.

@@ -6,7 +6,7 @@ use std::path::Path;
 use serde_json::Value;
 
 use super::CLIENT;
-use super::setup::{FAIL_OPEN, FORMAT};
+use super::setup::FORMAT;
 use crate::clients::registration::{self, Inspection, Layers, Registration, flag};
 use crate::install::command::PROGRAM;
 use crate::install::switches::{FileKind, HookState, Switches};
@@ -52,10 +52,7 @@ fn flaws(ours: &Registration, settings: &Value, site: &Site<'_>) -> Vec<Problem>
         let message = format!("a `timeout` in {shown} is under a second: Gemini CLI counts milliseconds");
         flaws.push(Problem::off("short-timeout", message, &fix));
     }
-    if !handlers().all(|handler| handler["command"].as_str().is_some_and(|line| line.ends_with(FAIL_OPEN))) {
-        let message = format!("the command in {shown} would block every tool if the binary went missing");
-        flaws.push(Problem::warning("fails-closed", message, &fix));
-    }
+    flaws.extend(registration::fails_closed(&FORMAT, ours, settings, site, CLIENT.title, &fix));
     flaws.extend(registration::skipped_in_subfolder(&CLIENT, ours.scope, site));
     flaws
 }

@@ -14,10 +14,11 @@ pub static CLIENT: Client = Client {
     name: "gemini",
     title: "Gemini CLI",
     // An ask would hang a headless run, which the payload does not tell from an attended one.
-    abilities: Abilities { ask: false, hint_before_tool: false, ..Abilities::ALL },
+    abilities: Abilities { ask: false, hint_before_tool: false, start_after_compact: false, ..Abilities::ALL },
     shell: || Dialect::Bash,
     read: wire::read,
     reply: wire::reply,
+    is_sender: None,
     editing_tools: "write_file replace",
     tools_that_write_nothing: "invoke_agent complete_task write_todos update_topic tracker_create_task \
         tracker_update_task tracker_get_task tracker_list_tasks tracker_add_dependency tracker_visualize web_fetch \

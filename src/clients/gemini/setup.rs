@@ -5,18 +5,16 @@ use serde_json::{Value, json};
 
 use super::CLIENT;
 use crate::check::client_timeout;
-use crate::install::hooks_file::{HooksFormat, Subscription};
+use crate::install::hooks_file::{HooksFormat, Layout, Subscription};
 use crate::install::json::Dialect;
 use crate::install::{Plan, Target, command};
 use crate::model::Moment;
-
-/// Gemini CLI takes a shell's "not found", status 127, as a refusal. Without this, a missing binary blocks every tool.
-pub const FAIL_OPEN: &str = " || true";
 
 /// An `auto` `PreCompress` comes before every model request and means nothing, so only a `manual` one is asked for.
 pub static FORMAT: HooksFormat = HooksFormat {
     client: CLIENT.name,
     dialect: Dialect { comments: true, byte_order_mark: false },
+    layout: Layout::Grouped,
     events: &[
         Subscription::to("SessionStart", Moment::SessionStart),
         Subscription::to("BeforeAgent", Moment::Prompt),
@@ -37,7 +35,7 @@ pub fn install(target: &Target<'_>, plan: &mut Plan) -> Result<()> {
 }
 
 fn handler(target: &Target<'_>, moment: Moment) -> Value {
-    let mut command = command::spell(target.program(), CLIENT.name) + FAIL_OPEN;
+    let mut command = command::spell(target.program(), CLIENT.name) + command::FAIL_OPEN;
     if target.program().contains('$') {
         // The client expands `$NAME` in its settings, quoted or not. Empty quotes after the `$` prevent that.
         command = command.replace('$', "$''");

@@ -47,13 +47,10 @@ pub fn read(mut payload: Fields) -> Result<Event> {
     Ok(event)
 }
 
-/// The user's part of a prompt. The client puts our briefing in front of the first prompt, and sends the stop gate's
-/// reason back as a prompt that only its label gives away. Taken for the user's words, these would become corrections
-/// and restart the stop gate's count.
+/// The user's part of a prompt. The client puts our briefing in front of the first prompt.
 fn prompt(text: &str) -> Kind {
     let after_brief = text.strip_prefix("<hook_context>").and_then(|rest| rest.split_once("</hook_context>"));
-    let text = after_brief.map_or(text, |(_, typed)| typed.trim_start());
-    if text.starts_with(Decision::BLOCKED) { Kind::Other } else { Kind::Prompt(text.to_owned()) }
+    command_hook::typed_prompt(after_brief.map_or(text, |(_, typed)| typed.trim_start()).to_owned())
 }
 
 fn action(tool: &str, input: &mut ToolInput<'_>) -> Option<Action> {
@@ -70,7 +67,8 @@ fn action(tool: &str, input: &mut ToolInput<'_>) -> Option<Action> {
             let include = input.fields.list("include");
             let globs: Vec<&str> = include.iter().filter_map(Value::as_str).collect();
             let glob = Some(if let [only] = globs[..] { only.to_owned() } else { format!("{{{}}}", globs.join(",")) });
-            Some(Action::Search { pattern: String::new(), path: input.cwd.to_owned(), glob, shows_content: true })
+            let (path, more_paths) = (input.cwd.to_owned(), Vec::new());
+            Some(Action::Search { pattern: String::new(), path, more_paths, glob, shows_content: true })
         }
         _ => None,
     }

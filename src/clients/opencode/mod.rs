@@ -16,6 +16,7 @@ pub static CLIENT: Client = Client {
     shell: Dialect::of_user,
     read: wire::read,
     reply: wire::reply,
+    is_sender: None,
     editing_tools: "write edit apply_patch",
     tools_that_write_nothing: "task todowrite todoread webfetch websearch codesearch question plan_enter plan_exit \
         skill lsp list invalid",

@@ -19,7 +19,8 @@ use crate::secrets::{self, Masked};
 use crate::text;
 
 /// The moments at which a tool has returned something.
-pub const MOMENTS: &[Moment] = &[Moment::AfterShell, Moment::AfterEdit, Moment::AfterRead, Moment::AfterOther];
+pub const MOMENTS: &[Moment] =
+    &[Moment::AfterShell, Moment::AfterEdit, Moment::AfterRead, Moment::AfterOther, Moment::BackgroundDone];
 
 /// The trace's name for these checks.
 const CHECK: &str = "secrets-in-output";

@@ -5,7 +5,8 @@ import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
 
 /**
- * @typedef {{ tool: string, input: any }} Call A tool call in one client's own terms.
+ * @typedef {{ tool: string, input: any, along?: Call[] }} Call A tool call in one client's own terms. `along` has more
+ *   calls for the same turn, and only the chat completions API sends them.
  * @typedef {({ text: string } | Call) & { tokens?: number }} Turn `tokens` is the prompt size to report.
  * @typedef {Turn | { command: string, dir?: string } | { path: string, content: string }} Step
  *

@@ -1,5 +1,6 @@
 // `opencode run`, against the chat completions API.
 
+import { chatCompletions } from "./chat-completions.js";
 import { installed } from "./world.js";
 
 export const OPENCODE = installed(`opencode-linux-${process.arch}/bin/opencode`);
@@ -39,23 +40,5 @@ export const opencode = {
   shell: (command, workdir) => ({ tool: "bash", input: { command, workdir } }),
   write: (filePath, content) => ({ tool: "write", input: { filePath, content } }),
 
-  isTurn: (_path, body) => body.tools?.length > 0,
-  shown: (body) => body.messages.filter((/** @type {any} */ message) => message.role !== "assistant"),
-
-  answer(turn, id) {
-    const tokens = turn.tokens ?? 100;
-    const usage = { prompt_tokens: tokens, completion_tokens: 5, total_tokens: tokens + 5 };
-    const [delta, reason] = "text" in turn ? [{ content: turn.text }, "stop"] : [toolCalls(turn, id), "tool_calls"];
-    return [
-      { choices: [{ index: 0, delta: { role: "assistant", ...delta } }] },
-      { choices: [{ index: 0, delta: {}, finish_reason: reason }], usage },
-      "[DONE]",
-    ];
-  },
+  ...chatCompletions,
 };
-
-/** @param {import("./model.js").Call} call @param {string} id */
-function toolCalls({ tool, input }, id) {
-  const invocation = { name: tool, arguments: JSON.stringify(input) };
-  return { tool_calls: [{ index: 0, id: `call_${id}`, type: "function", function: invocation }] };
-}

@@ -23,6 +23,7 @@ pub struct ClientFile {
     role: FileKind,
     /// Where it leads: a settings file is often a link into a folder of dotfiles.
     target: OnceCell<PathBuf>,
+    exists: OnceCell<bool>,
 }
 
 impl ClientFile {
@@ -32,8 +33,10 @@ impl ClientFile {
             file == path || file.as_os_str().eq_ignore_ascii_case(path) && paths::spelling::is_ignored_at(path)
         };
         let reaches = |file: &Path| is_same(file) || removes && file.starts_with(path);
-        // Following links costs system calls, so they are not followed for a write to a file of another extension.
-        let may_be_target = removes || self.path.extension() == path.extension();
+        // Following links costs system calls, so they are followed only for a file of the same extension, or for a
+        // removal that has a file to remove.
+        let may_be_target =
+            self.path.extension() == path.extension() || removes && *self.exists.get_or_init(|| self.path.exists());
         reaches(&self.path) || may_be_target && reaches(self.target.get_or_init(|| paths::resolve(&self.path)))
     }
 }
@@ -47,6 +50,7 @@ fn client_files<'j>(judge: &'j Judge<'_>) -> &'j [ClientFile] {
                     path: folder.join(name),
                     role,
                     target: OnceCell::new(),
+                    exists: OnceCell::new(),
                 };
                 found.extend(client.switches.files.iter().map(file));
             }
@@ -54,7 +58,7 @@ fn client_files<'j>(judge: &'j Judge<'_>) -> &'j [ClientFile] {
             let folder = client.managed_dir();
             found.extend(client.switches.files.iter().map(|&(name, role)| {
                 let path = folder.join(name);
-                ClientFile { target: path.clone().into(), path, role }
+                ClientFile { target: path.clone().into(), exists: true.into(), path, role }
             }));
         }
         found
