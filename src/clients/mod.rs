@@ -9,6 +9,7 @@ mod client;
 mod codex;
 mod command_hook;
 pub mod common_shape;
+mod copilot;
 mod fields;
 mod gemini;
 mod launch;
@@ -24,7 +25,8 @@ pub use client::{Client, Transcript, TranscriptReader};
 pub use registration::{Inspection, Registration};
 
 /// Every client, in the order in which they are shown.
-pub static ALL: &[&Client] = &[&claude::CLIENT, &opencode::CLIENT, &codex::CLIENT, &gemini::CLIENT];
+pub static ALL: &[&Client] =
+    &[&claude::CLIENT, &opencode::CLIENT, &codex::CLIENT, &gemini::CLIENT, &copilot::CLIENT];
 
 /// The client that `install` sets up when it finds none, whose payloads terraphim's scripts pass on, and whose hooks
 /// some other clients run as well.

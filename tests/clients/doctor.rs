@@ -7,10 +7,11 @@ use std::time::{Duration, SystemTime};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
-use super::{CLAUDE, CODEX, GEMINI, OPENCODE, edit_json, machine, read_json, tree};
+use super::{CLAUDE, CODEX, COPILOT, GEMINI, OPENCODE, edit_json, machine, read_json, tree};
 use crate::common::{BINARY, World, assert_contains};
 
 const CODEX_CONFIG: &str = "~/.codex/config.toml";
+const COPILOT_TRUST: &str = "~/.copilot/config.json";
 const GEMINI_TRUST: &str = "~/.gemini/trustedFolders.json";
 
 /// What to break, and the problem that must then be the only kind found.
@@ -23,6 +24,9 @@ fn healthy(client: &str) -> World {
     world.run(["install", client]).ok();
     match client {
         "codex" => approve(&world, CODEX),
+        "copilot" => {
+            drop(world.write(COPILOT_TRUST, format!("// Managed.\n{}", json!({"trustedFolders": [world.home]}))))
+        }
         "gemini" => drop(world.write(GEMINI_TRUST, json!({world.home.to_str().unwrap(): "TRUST_FOLDER"}).to_string())),
         _ => {}
     }
@@ -303,6 +307,34 @@ fn gemini_cli() {
             (|w| replace(w, GEMINI, "30000", "30"), "off short-timeout"),
             (|w| replace(w, GEMINI, " || true", ""), "warning fails-closed"),
             (|w| put(w, GEMINI, &format!("// mine\n{}", w.read(GEMINI))), ""),
+        ],
+    );
+}
+
+#[test]
+fn copilot_cli() {
+    const OFF: &str = r#"{"disableAllHooks": true}"#;
+    check(
+        "copilot",
+        &[
+            (|w| set(w, COPILOT, &["disableAllHooks"], json!(true)), "off hooks-disabled"),
+            (|w| put(w, ".github/copilot/settings.local.json", OFF), "off hooks-disabled"),
+            (|w| put(w, ".claude/settings.json", OFF), "off hooks-disabled"),
+            (|w| [(".claude/settings.json", OFF), (COPILOT_TRUST, "{}")].iter().for_each(|it| put(w, it.0, it.1)), ""),
+            (|w| set(w, COPILOT, &["version"], json!(2)), "off invalid-file"),
+            (|w| put(w, COPILOT, &format!("\u{FEFF}{}", w.read(COPILOT))), "off invalid-file"),
+            (|w| set(w, COPILOT, &["hooks", "PreToolUse", "0", "matcher"], json!("Bash")), "off narrowed"),
+            (|w| replace(w, COPILOT, " || true", ""), "warning fails-closed"),
+            (|w| fs::remove_file(w.path(COPILOT)).unwrap(), "off registration-lost"),
+            (|w| only_in_project(w, "copilot"), ""),
+            (|w| only_in_project(w, "claude"), ""),
+            (
+                |w| {
+                    only_in_project(w, "copilot");
+                    put(w, COPILOT_TRUST, "{}");
+                },
+                "warning untrusted-folder",
+            ),
         ],
     );
 }

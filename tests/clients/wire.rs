@@ -1,4 +1,4 @@
-//! Every recorded payload of opencode, Codex and Gemini CLI, and the replies that each client accepts.
+//! Every recorded payload of opencode, Codex, Gemini CLI and Copilot CLI, and the replies that each client accepts.
 
 use std::fs;
 use std::path::Path;
@@ -58,6 +58,40 @@ const GEMINI: &[(&str, &str)] = &[
     ("session-start", "SessionStart(Fresh)"),
 ];
 
+/// The other `camel-` payloads are tested against their `pascal-` twins.
+const COPILOT: &[(&str, &str)] = &[
+    ("camel-permission-request", "Other"),
+    ("notification-permission", "waits: permission_prompt"),
+    ("notification-shell-completed", "3 has ended: Exit(4)"),
+    ("pascal-failure-edit", r#"a.txt "absent" to "two": ToolError"#),
+    ("pascal-failure-view", "read absent: ToolError"),
+    ("pascal-post-apply-patch", r#"write new.txt "hello\n": Exit(0)"#),
+    ("pascal-post-bash", "`echo hello`: Exit(0)"),
+    ("pascal-post-bash-async", "`sleep 3; echo late; exit 4`: Background"),
+    ("pascal-post-bash-exit-3", "`echo out; echo err >&2; exit 3`: Exit(3)"),
+    ("pascal-post-bash-huge-output", "`seq 20000; exit 5`: Exit(5)"),
+    ("pascal-post-create", r#"write new.txt "hello\n": Exit(0)"#),
+    ("pascal-post-edit", r#"a.txt "one" to "two": Exit(0)"#),
+    ("pascal-post-read-bash", "job has ended: Exit(4)"),
+    ("pascal-pre-apply-patch", r#"write new.txt "hello\n""#),
+    ("pascal-pre-bash", "`echo hello`"),
+    ("pascal-pre-bash-in-subagent", "`echo in-subagent`"),
+    ("pascal-pre-compact", r#"BeforeCompact { trigger: "auto" }"#),
+    ("pascal-pre-create", r#"write new.txt "hello\n""#),
+    ("pascal-pre-edit", r#"a.txt "one" to "two""#),
+    ("pascal-pre-grep", "search for two"),
+    ("pascal-pre-view", "read a.txt"),
+    ("pascal-prompt", r#"Prompt("Run the scripted task.")"#),
+    ("pascal-prompt-after-blocked-stop", r#"Prompt("GATE: tests fail, keep going")"#),
+    ("pascal-prompt-subagent", "Other"),
+    ("pascal-session-end", "SessionEnd"),
+    ("pascal-session-start", "SessionStart(Fresh)"),
+    ("pascal-stop", "Stop"),
+    ("pascal-stop-continued", "Stop"),
+    ("pascal-stop-subagent", "Other"),
+    ("pascal-subagent-stop", "a subagent stops: Subagent done."),
+];
+
 const OPENCODE: &[(&str, &str)] = &[
     ("after-apply-patch", r#"write new.txt "hello\n", a.txt "one\n" to "two\n": Exit(0)"#),
     ("after-bash", "`echo hello`: Exit(0)"),
@@ -93,9 +127,10 @@ const OPENCODE: &[(&str, &str)] = &[
     ("text-complete", "Other"),
 ];
 
-const RECORDED: [(&str, &[(&str, &str)]); 3] = [("codex", CODEX), ("gemini", GEMINI), ("opencode", OPENCODE)];
+const RECORDED: [(&str, &[(&str, &str)]); 4] =
+    [("codex", CODEX), ("copilot", COPILOT), ("gemini", GEMINI), ("opencode", OPENCODE)];
 
-fn recorded(client: &str, name: &str) -> Value {
+pub fn recorded(client: &str, name: &str) -> Value {
     let text = fs::read_to_string(fixture(&format!("{client}/{name}.json"))).unwrap();
     let payload = serde_json::from_str(&text).unwrap();
     if client == "opencode" { as_the_plugin_sends(name, payload) } else { payload }
@@ -127,6 +162,10 @@ fn describe(event: &Event) -> String {
     let Some(call) = event.call() else {
         return match &event.kind {
             Kind::Stop { subagent: false, .. } => "Stop".into(),
+            Kind::Stop { message, .. } => format!("a subagent stops: {message}"),
+            Kind::BackgroundDone { call_id, outcome } => {
+                format!("{} has ended: {:?}", call_id.rsplit('/').next().unwrap(), outcome.status)
+            }
             Kind::Waiting { why, .. } => format!("waits: {why}"),
             other => format!("{other:?}"),
         };
@@ -135,6 +174,7 @@ fn describe(event: &Event) -> String {
         Action::Shell { command, .. } => {
             format!("`{command}` in {}", show(event.command_dir())).trim_end_matches(" in ").into()
         }
+        Action::Search { pattern, .. } => format!("search for {pattern}"),
         Action::Read { path } => format!("read {}", show(path)),
         Action::Edit(edits) => Vec::from_iter(edits.iter().map(|edit| match &edit.change {
             Change::Write { content } => format!("write {} {content:?}", show(&edit.path)),
@@ -151,11 +191,54 @@ fn describe(event: &Event) -> String {
 fn every_recorded_payload_is_understood() {
     for (client, expected) in RECORDED {
         let files = fs::read_dir(fixture(client)).unwrap().map(|entry| entry.unwrap().file_name());
-        assert_eq!(files.filter(|name| !name.to_string_lossy().starts_with("transcript")).count(), expected.len());
+        let is_apart = |name: &str| name.starts_with("transcript") || twin_of(name).is_some();
+        assert_eq!(files.filter(|name| !is_apart(&name.to_string_lossy())).count(), expected.len());
         for (name, description) in expected {
             assert_eq!(describe(&read(client, recorded(client, name))), *description, "{client}/{name}");
         }
     }
+}
+
+/// The name of the recording of the same event in Copilot's other dialect.
+fn twin_of(file: &str) -> Option<String> {
+    let twin = format!("pascal-{}", file.strip_prefix("camel-")?.strip_suffix(".json")?);
+    fixture(&format!("copilot/{twin}.json")).exists().then_some(twin)
+}
+
+#[test]
+fn copilots_two_dialects_give_one_event() {
+    let files =
+        fs::read_dir(fixture("copilot")).unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap());
+    let twins: Vec<_> = files.filter_map(|file| twin_of(&file)).collect();
+    assert_eq!(twins.len(), 25);
+    for twin in twins {
+        let [camel, pascal] = [twin.replace("pascal-", "camel-"), twin.clone()].map(|name| {
+            let event = read("copilot", recorded("copilot", &name));
+            (describe(&event), event.name, event.session_id, event.agent_id, event.identity.unwrap())
+        });
+        assert_eq!(camel, pascal, "{twin}");
+    }
+    let [parent, child] =
+        ["pre-bash", "pre-bash-in-subagent"].map(|name| recorded("copilot", &format!("pascal-{name}")));
+    assert_eq!(read("copilot", child).session_id, parent["session_id"]);
+}
+
+#[test]
+fn each_payload_that_reaches_the_hook_for_claude_code_is_given_to_its_sender() {
+    let sender = |called, payload: &Value| clients::sender(clients::named(called).unwrap(), payload).name;
+    for client in ["claude", "copilot"] {
+        for file in fs::read_dir(fixture(client)).unwrap().map(|entry| entry.unwrap().path()) {
+            if file.extension().is_some_and(|extension| extension == "json") {
+                let mut payload: Value = serde_json::from_slice(&fs::read(&file).unwrap()).unwrap();
+                assert_eq!(sender("claude", &payload), client, "{}", file.display());
+                if payload.get("tool_use_id").is_some() {
+                    payload["timestamp"] = "2026-01-01T00:00:00Z".into();
+                    assert_eq!(sender("claude", &payload), "claude", "{}", file.display());
+                }
+            }
+        }
+    }
+    assert_eq!(sender("gemini", &recorded("gemini", "before-tool-shell")), "gemini");
 }
 
 #[test]
@@ -175,6 +258,7 @@ fn every_recorded_payload_goes_through_without_a_refusal_or_a_fault() {
 fn a_failed_commands_output_comes_without_the_clients_framing() {
     let failed = [
         ("codex", "post-tool-use-bash-exit-3"),
+        ("copilot", "pascal-post-bash-exit-3"),
         ("gemini", "after-tool-shell-exit-3"),
         ("opencode", "after-bash-exit-3"),
     ];
@@ -210,6 +294,15 @@ fn a_codex_command_run_elsewhere_still_belongs_to_the_sessions_project() {
 }
 
 #[test]
+fn gemini_is_briefed_again_at_the_prompt_that_follows_a_compression() {
+    let world = World::new();
+    world.run(["task", "start", "Repair the totals"]).ok();
+    let send = |event, fields| world.hook("gemini", world.payload(event, fields).to_string()).text();
+    assert_eq!(send("PreCompress", json!({"trigger": "manual"})), "");
+    assert!(send("BeforeAgent", json!({"prompt": "Go on."})).contains("Repair the totals"));
+}
+
+#[test]
 fn words_that_are_not_the_users_are_not_a_prompt() {
     let mut briefed = recorded("gemini", "before-agent");
     briefed["prompt"] = "<hook_context>Use a instead of b</hook_context>\n\nGo on.".into();
@@ -221,7 +314,11 @@ fn words_that_are_not_the_users_are_not_a_prompt() {
     synthetic["output"]["parts"][0]["synthetic"] = true.into();
     subagent["root"] = "ses_parent".into();
     assert_eq!(read("opencode", subagent.clone()).session_id, "ses_parent");
-    for (client, payload) in [("gemini", sent_back), ("opencode", synthetic), ("opencode", subagent)] {
+    let mut continued = recorded("copilot", "pascal-prompt-after-blocked-stop");
+    continued["prompt"] = sent_back["prompt"].clone();
+    for (client, payload) in
+        [("gemini", sent_back), ("copilot", continued), ("opencode", synthetic), ("opencode", subagent)]
+    {
         assert_eq!(describe(&read(client, payload)), "Other");
     }
 }
@@ -253,6 +350,15 @@ fn replies_have_exactly_the_shape_that_each_client_accepts() {
         ("codex", "pre-tool-use-bash", &hint, hinted("PreToolUse")),
         ("codex", "stop", &deny, json!({"decision": "block", "reason": "R"})),
         ("codex", "stop", &hint, json!({"systemMessage": "N"})),
+        ("copilot", "camel-pre-bash", &deny, json!({"permissionDecision": "deny", "permissionDecisionReason": "R"})),
+        ("copilot", "pascal-pre-bash", &rewrite, json!({"modifiedArgs": {"command": "ls", "description": "Scripted"}})),
+        (
+            "copilot",
+            "pascal-post-bash",
+            &hint,
+            json!([{"type": "progress", "message": "N"}, {"additionalContext": "C"}]),
+        ),
+        ("copilot", "pascal-stop", &deny, json!({"decision": "block", "reason": "R"})),
         ("gemini", "before-tool-shell", &deny, json!({"decision": "deny", "reason": "R"})),
         (
             "gemini",
@@ -269,6 +375,6 @@ fn replies_have_exactly_the_shape_that_each_client_accepts() {
     for (client, name, decision, expected) in cases {
         assert_eq!(reply(client, name, decision), expected, "{client}/{name}");
         assert_eq!(reply(client, name, &Decision::default()), Value::Null, "{client}/{name}");
-        assert!(!read(client, recorded(client, name)).abilities.ask);
+        assert_eq!(read(client, recorded(client, name)).abilities.ask, client == "copilot");
     }
 }

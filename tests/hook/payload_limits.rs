@@ -32,7 +32,7 @@ fn reason(world: &World, client: &Client, payload: String) -> String {
 fn every_client_is_stopped_before_a_tool_and_told_the_limit() {
     let world = World::new();
     for client in clients::ALL {
-        let label = if client.name == "claude" { "CONFIRM: " } else { "BLOCKED: " };
+        let label = if matches!(client.name, "claude" | "copilot") { "CONFIRM: " } else { "BLOCKED: " };
         let too_large = huge(before_command(&world, client, "git reset --hard", "HUGE"));
         assert_contains(&reason(&world, client, too_large), &[label, "limit.payload", "64 MiB"]);
         let too_deep = deep(&before_command(&world, client, "ls", "DEEP"), 64);

@@ -1,9 +1,9 @@
-// One policy and one memory: each scenario runs unchanged in all four clients.
+// One policy and one memory: each scenario runs unchanged in every client.
 
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 
-import { World, claude, clients, codex, gemini, opencode, say, shell, write } from "./rig/index.js";
+import { World, claude, clients, codex, copilot, gemini, opencode, say, shell, write } from "./rig/index.js";
 
 /** Built here, so that no scanner finds a key in this repository. */
 const AWS_KEY = ["AKIA", "Q7RZ3M", "X5TB2W", "H4KD"].join("");
@@ -82,7 +82,7 @@ for (const client of clients) {
       );
 
       const session = await world.run(client, [
-        client === claude ? shell("mkdir sub/made") : shell("mkdir made", "sub"),
+        client === claude || client === copilot ? shell("mkdir sub/made") : shell("mkdir made", "sub"),
       ]);
 
       assert.equal(world.read("sub/made"), "");
@@ -193,6 +193,8 @@ for (const [teacher, pupil] of [
   [claude, opencode],
   [codex, gemini],
   [gemini, codex],
+  [copilot, claude],
+  [claude, copilot],
 ].filter((pair) => pair.every((client) => clients.includes(client)))) {
   test(`a fix learned in ${teacher.name} is given to the next session in ${pupil.name}`, async (t) => {
     const world = new World(t);

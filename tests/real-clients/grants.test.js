@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { World, claude, codex, shell, write } from "./rig/index.js";
+import { World, claude, codex, copilot, shell, write } from "./rig/index.js";
 
 /** Has the agent write a file in each folder, and says which are there afterwards.
  * @param {World} world @param {import("./rig/model.js").Client} client @param {string[]} folders @param {string[]} args */
@@ -63,6 +63,14 @@ test("Codex writes in the folders that it was given, with or without a transcrip
     const args = ["--add-dir", "../home/added", ...more];
     assert.deepEqual(await written(world, codex, ["added", "listed", "other"], args), ["added", "listed"]);
   }
+});
+
+test("Copilot writes in the folders of its command line, and in no other", async (t) => {
+  const world = new World(t);
+  world.install(copilot);
+
+  const args = ["--add-dir", "../home/first", "--add-dir", world.path("~/second")];
+  assert.deepEqual(await written(world, copilot, ["first", "second", "other"], args), ["first", "second"]);
 });
 
 test("the agent does not grant itself a folder unasked", async (t) => {

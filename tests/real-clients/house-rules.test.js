@@ -1,9 +1,9 @@
-// House rules, the user's own checks and the machine's settings: each scenario runs unchanged in all four clients.
+// House rules, the user's own checks and the machine's settings: each scenario runs unchanged in every client.
 
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 
-import { World, call, claude, codex, gemini, opencode, say, shell, write } from "./rig/index.js";
+import { World, call, claude, clients, codex, opencode, say, shell, write } from "./rig/index.js";
 import { claudeAllowing } from "./rig/claude.js";
 import { codexUnreviewed } from "./rig/codex.js";
 
@@ -68,7 +68,7 @@ const onManagedMachine = (client) => ({
   },
 });
 
-for (const client of [claude, opencode, codex, gemini]) {
+for (const client of clients) {
   describe(client.name, () => {
     test("one unchanged script blocks a push", async (t) => {
       const world = new World(t);
@@ -156,6 +156,7 @@ for (const client of [claude, opencode, codex, gemini]) {
       world.install(client);
       const use = {
         claude: call("Skill", { skill: "house-rules" }),
+        copilot: call("skill", { skill: "house-rules" }),
         gemini: call("activate_skill", { name: "house-rules" }),
       }[client.name];
 

@@ -1,9 +1,9 @@
-// The journal in all four clients: damage that the guard does not foresee is told, reviewed and rewound.
+// The journal in every client: damage that the guard does not foresee is told, reviewed and rewound.
 
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 
-import { World, call, claude, clients, codex, gemini, opencode, say, shell, write } from "./rig/index.js";
+import { World, call, claude, clients, codex, copilot, gemini, opencode, say, shell, write } from "./rig/index.js";
 
 /** The user's work, of which git has no copy. */
 const ONLY_COPIES = {
@@ -21,6 +21,10 @@ const DELEGATE = new Map([
   [claude, call("Agent", { description: "Child", prompt: "Child task.", run_in_background: false })],
   [opencode, call("task", { description: "Child", prompt: "Child task.", subagent_type: "general" })],
   [gemini, call("invoke_agent", { agent_name: "generalist", prompt: "Child task." })],
+  [
+    copilot,
+    call("task", { description: "Child", prompt: "Child task.", agent_type: "general-purpose", name: "child" }),
+  ],
 ]);
 
 /** @param {World} world @returns {any[]} */
@@ -43,7 +47,10 @@ for (const client of clients) {
         shell("sed -i s/one/two/ plan.txt"),
         // Claude Code writes over no file that it has not read.
         ...(client === claude ? [call("Read", { file_path: world.path("notes.txt") })] : []),
-        write(world.path("notes.txt"), "gone\n"),
+        // Copilot's tool for new files writes over none.
+        client === copilot
+          ? call("edit", { path: world.path("notes.txt"), old_str: ONLY_COPIES["notes.txt"], new_str: "gone\n" })
+          : write(world.path("notes.txt"), "gone\n"),
         ...(client === codex ? [call("apply_patch", patch)] : []),
         say("All tidy now."),
       ];

@@ -5,7 +5,7 @@ import { spawn } from "node:child_process";
 import path from "node:path";
 import { describe, test } from "node:test";
 
-import { World, call, claude, codex, gemini, opencode, shell } from "./rig/index.js";
+import { World, call, claude, codex, copilot, gemini, opencode, shell } from "./rig/index.js";
 
 const SERVER = path.join(import.meta.dirname, "rig/mcp-server.js");
 
@@ -44,6 +44,15 @@ const SETUPS = [
     query: (query) => call("mcp_my-db_run_sql", { query }),
   },
   {
+    client: copilot,
+    register(world, args) {
+      const server = { type: "local", command: process.execPath, args, tools: ["*"] };
+      world.write("~/.copilot/mcp-config.json", { mcpServers: { "my-db": server } });
+      return {};
+    },
+    query: (query) => call("my-db-run_sql", { query }),
+  },
+  {
     client: opencode,
     register(world, args) {
       world.write("opencode.json", { mcp: { "my-db": { type: "local", command: [process.execPath, ...args] } } });
@@ -71,7 +80,7 @@ for (const { client, register, query } of SETUPS) {
 }
 
 // Codex's sandbox ends whatever a command leaves behind.
-for (const client of [claude, gemini, opencode]) {
+for (const client of [claude, copilot, gemini, opencode]) {
   describe(client.name, () => {
     test("the agent may end the process that it left running, and not the user's", async (t) => {
       const world = new World(t);
@@ -79,10 +88,17 @@ for (const client of [claude, gemini, opencode]) {
       const users = spawn("sleep", ["120"], { cwd: world.project, env: world.env, stdio: "ignore" });
       t.after(() => users.kill());
 
+      // Copilot itself runs no `kill` that does not spell out the id, so there the step is made when its turn comes.
+      const spelled = {
+        get command() {
+          return `kill ${Number(world.read("own.pid"))} && echo ended-own`;
+        },
+      };
+
       // Each `kill` names one process that this test has started.
       const session = await world.run(client, [
         shell("sh -c 'setsid sleep 120 >/dev/null 2>&1 </dev/null & echo $! > own.pid; sleep 0.2'"),
-        shell("kill $(cat own.pid) && echo ended-own"),
+        client === copilot ? spelled : shell("kill $(cat own.pid) && echo ended-own"),
         shell(`kill ${users.pid}`),
       ]);
 

@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 
 import { claudeAllowing } from "./rig/claude.js";
-import { World, call, claude, codex, gemini, opencode, shell, write } from "./rig/index.js";
+import { World, call, claude, codex, copilot, gemini, opencode, shell, write } from "./rig/index.js";
 
 /** Built here, so that no scanner finds a token in this repository. */
 const TOKEN = ["ghp", "_", "q7Zp2Lw9Xc4V", "b8Nm3Kd6Hs1J", "f5Gt0RyW2kB7"].join("");
@@ -30,6 +30,7 @@ const READERS = [
   { client: claude, tool: "Read", argument: "file_path" },
   { client: opencode, tool: "read", argument: "filePath" },
   { client: gemini, tool: "read_file", argument: "file_path" },
+  { client: copilot, tool: "view", argument: "path" },
   { client: codex },
 ];
 

@@ -3,9 +3,9 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { World, claude, codex, gemini, opencode, shell, write } from "./rig/index.js";
+import { World, clients, shell, write } from "./rig/index.js";
 
-for (const client of [claude, opencode, codex, gemini]) {
+for (const client of clients) {
   test(`${client.name} alone runs every step`, async (t) => {
     const world = new World(t);
     world.write("drafts/plan.txt", "the only copy\n");

@@ -5,6 +5,7 @@ use serde_json::Value;
 use super::CLIENT;
 use super::setup::{AFTER_SCRIPT, BEFORE_SCRIPT, FORMAT};
 use crate::check::SELF_TEST_VARIABLE;
+use crate::clients::copilot;
 use crate::clients::registration::{self, Inspection, Layers, Registration};
 use crate::install::hooks_file::groups;
 use crate::install::switches::{FileKind, HookState, Switches};
@@ -81,6 +82,10 @@ pub fn inspect(site: &Site<'_>) -> Inspection {
         let mut flaws = mistyped_settings(settings, &site.show(&ours.file));
         flaws.extend(invalid_siblings(settings, &site.show(&ours.file), site));
         flaws.extend(registration::skipped_in_subfolder(&CLIENT, ours.scope, site));
+        if ours.scope.is_in_project() {
+            let fix = CLIENT.reinstall_advice(ours.scope);
+            flaws.extend(registration::fails_closed(&FORMAT, ours, settings, site, copilot::CLIENT.title, &fix));
+        }
         flaws
     });
 

@@ -69,6 +69,8 @@ fn handler(target: &Target<'_>, moment: Moment) -> Value {
     };
     let command = match script {
         Some(script) => shell::quote(&CLIENT.user_dir.path().join(script).to_string_lossy()).into_owned(),
+        // Copilot CLI runs a project's hooks too, and refuses every tool if one of them cannot be started.
+        None if target.scope.is_in_project() => command::spell(target.program(), CLIENT.name) + command::FAIL_OPEN,
         None => command::spell(target.program(), CLIENT.name),
     };
     json!({"type": "command", "command": command, "timeout": client_timeout(moment).as_secs()})

@@ -9,12 +9,13 @@
 
 import { claude } from "./claude.js";
 import { codex } from "./codex.js";
+import { copilot } from "./copilot.js";
 import { gemini } from "./gemini.js";
 import { opencode } from "./opencode.js";
 
-export { claude, codex, gemini, opencode };
+export { claude, codex, copilot, gemini, opencode };
 export { call, say, shell, write } from "./model.js";
 export { World } from "./world.js";
 
 /** Those that a scenario for every client runs in. */
-export const clients = [claude, opencode, codex, gemini];
+export const clients = [claude, opencode, codex, gemini, copilot];

@@ -103,6 +103,7 @@ fn install_mends_old_registrations_in_place() {
     CLIENTS.check(|world| {
         run_for_each(world, "install", REGISTRATIONS.iter());
         assert_working(world, REGISTRATIONS);
+        assert!(!world.run(["doctor", "--json"]).stdout.contains("fails-closed"));
         for [client, _, file] in REGISTRATIONS.iter().filter(|[.., file]| file.ends_with(".json")) {
             let text = world.read(file);
             let settings: Value = serde_json::from_str(&text[text.find('{').unwrap()..]).unwrap();
