@@ -10,6 +10,7 @@ mod codex;
 mod command_hook;
 pub mod common_shape;
 mod copilot;
+mod cursor;
 mod fields;
 mod gemini;
 mod launch;
@@ -26,7 +27,7 @@ pub use registration::{Inspection, Registration};
 
 /// Every client, in the order in which they are shown.
 pub static ALL: &[&Client] =
-    &[&claude::CLIENT, &opencode::CLIENT, &codex::CLIENT, &gemini::CLIENT, &copilot::CLIENT];
+    &[&claude::CLIENT, &opencode::CLIENT, &codex::CLIENT, &gemini::CLIENT, &copilot::CLIENT, &cursor::CLIENT];
 
 /// The client that `install` sets up when it finds none, whose payloads terraphim's scripts pass on, and whose hooks
 /// some other clients run as well.

@@ -7,7 +7,7 @@ use std::time::{Duration, SystemTime};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
-use super::{CLAUDE, CODEX, COPILOT, GEMINI, OPENCODE, edit_json, machine, read_json, tree};
+use super::{CLAUDE, CODEX, COPILOT, CURSOR, GEMINI, OPENCODE, edit_json, machine, read_json, tree};
 use crate::common::{BINARY, World, assert_contains};
 
 const CODEX_CONFIG: &str = "~/.codex/config.toml";
@@ -335,6 +335,19 @@ fn copilot_cli() {
                 },
                 "warning untrusted-folder",
             ),
+        ],
+    );
+}
+
+#[test]
+fn cursor() {
+    check(
+        "cursor",
+        &[
+            (|w| set(w, CURSOR, &["version"], json!("one")), "off invalid-file"),
+            (|w| set(w, CURSOR, &["hooks", "preToolUse", "0", "matcher"], json!("Shell")), "off narrowed"),
+            (|w| set(w, CURSOR, &["hooks", "preToolUse"], json!([])), "off missing-events"),
+            (|w| set(w, CURSOR, &["hooks", "preToolUse", "0", "failClosed"], json!(true)), "warning fails-closed"),
         ],
     );
 }

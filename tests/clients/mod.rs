@@ -1,6 +1,7 @@
 //! The adapters, `install`, `uninstall` and `doctor`, through the real binary. `tests/real-clients` has the other side.
 
 mod copilot;
+mod cursor;
 mod doctor;
 mod grants;
 mod grep;
@@ -22,6 +23,7 @@ use serde_json::{Value, json};
 const CLAUDE: &str = "~/.claude/settings.json";
 const CODEX: &str = "~/.codex/hooks.json";
 const COPILOT: &str = "~/.copilot/hooks/hookwright.json";
+const CURSOR: &str = "~/.cursor/hooks.json";
 const GEMINI: &str = "~/.gemini/settings.json";
 const OPENCODE: &str = "~/.config/opencode/plugins/hookwright.js";
 
