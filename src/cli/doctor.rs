@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::output::{self, Tone, paint};
 use crate::check::Environment;
 use crate::doctor::{self, ClientReport, Diagnosis};
-use crate::install::{Problem, Severity, Site};
+use crate::install::{Problem, Severity, Site, any_off};
 use crate::sys::clock;
 use crate::text;
 
@@ -41,13 +41,26 @@ fn print(diagnosis: &Diagnosis, site: &Site<'_>) {
         println!();
     }
     diagnosis.policy.sentences().iter().for_each(|sentence| println!("{}", text::printable(sentence)));
+    println!("{}", paint(if diagnosis.protected { Tone::GOOD } else { Tone::BAD }, verdict(diagnosis)));
+}
+
+/// Where protection is on, and which parts of it are not.
+fn verdict(diagnosis: &Diagnosis) -> String {
     let on: Vec<_> = diagnosis.clients.iter().filter(|client| client.protected).map(|client| client.title).collect();
-    let verdict = match (diagnosis.protected, on.join(", ")) {
-        (true, on) => paint(Tone::GOOD, format!("Protection is on in {on}.")),
-        (false, on) if on.is_empty() => paint(Tone::BAD, "Protection is off."),
-        (false, on) => paint(Tone::BAD, format!("Protection is off, except in {on}.")),
+    let mut parts: Vec<_> = diagnosis.problems.iter().filter_map(|problem| problem.part).collect();
+    parts.dedup();
+    let but = match &parts[..] {
+        [] => String::new(),
+        [part] => format!(", but {part} is off"),
+        parts => format!(", but {} are off", parts.join(" and ")),
     };
-    println!("{verdict}");
+    match on.join(", ") {
+        on if on.is_empty() => "Protection is off.".to_owned(),
+        on if diagnosis.clients.iter().any(|client| any_off(&client.problems)) => {
+            format!("Protection is off, except in {on}{but}.")
+        }
+        on => format!("Protection is on in {on}{but}."),
+    }
 }
 
 fn print_client(client: &ClientReport, site: &Site<'_>) {

@@ -70,8 +70,9 @@ pub fn diagnose(env: &Environment, site: &Site<'_>) -> Diagnosis {
     if !clients.iter().any(|client| client.protected || any_off(&client.problems)) {
         problems.push(Problem::off("not-registered", "no client calls hookwright", "run `hookwright install`"));
     }
+    let is_all_off = problems.iter().any(|problem| problem.severity == Severity::Off && problem.part.is_none());
     for client in &mut clients {
-        client.protected &= !any_off(&problems);
+        client.protected &= !is_all_off;
         client.problems.sort_by_key(|problem| problem.severity);
     }
     problems.sort_by_key(|problem| problem.severity);

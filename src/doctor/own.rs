@@ -14,6 +14,8 @@ use crate::{clients, engine, journal, text, user_checks};
 /// Internal errors older than this many days are not reported.
 const RECENT_DAYS: u32 = 7;
 
+const MEMORY: &str = "the memory";
+
 type Check = fn(&Environment, &Site<'_>) -> Vec<Problem>;
 
 const CHECKS: &[Check] =
@@ -79,7 +81,8 @@ fn gate(env: &Environment, site: &Site<'_>) -> Vec<Problem> {
                 ("`stop.enabled` is false", format!("remove `stop.enabled` from {file}"))
             }
         };
-        Problem::off("gate-off", format!("the stop gate in {PROJECT_FILE} is not in force, because {cause}"), fix)
+        let message = format!("the stop gate in {PROJECT_FILE} is not in force, because {cause}");
+        Problem::off("gate-off", message, fix).only("the stop gate")
     };
     env.config.why_gate_is_off().map(problem).into_iter().collect()
 }
@@ -135,10 +138,11 @@ fn memory(env: &Environment, site: &Site<'_>) -> Vec<Problem> {
     let unusable = health.problem.map(|problem| {
         let message = format!("the lessons in {} cannot be used: {problem}", site.show(&health.path));
         let fix = "upgrade hookwright if a newer one wrote it; else move it aside and run `hookwright learn import`";
-        Problem::off("store-damaged", message, fix)
+        Problem::off("store-damaged", message, fix).only(MEMORY)
     });
     let corrections = correction::all(&env.dirs).err().map(|error| {
         Problem::off("store-damaged", format!("your corrections cannot be used: {error:#}"), "mend or remove that file")
+            .only(MEMORY)
     });
     let set_aside = health.set_aside.iter().map(|file| {
         let message = format!("a damaged store of lessons was set aside as {}", site.show(file));

@@ -10,13 +10,16 @@ pub struct Problem {
     pub severity: Severity,
     pub message: String,
     pub fix: String,
+    /// The one part that is off, such as `the stop gate`, if the guard works all the same.
+    #[serde(skip)]
+    pub part: Option<&'static str>,
 }
 
 /// How much a problem matters.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Severity {
-    /// Protection is off, so `doctor` exits 1.
+    /// Protection or a part of it is off, so `doctor` exits 1.
     Off,
     /// Protection is on, but something needs attention.
     Warning,
@@ -25,7 +28,12 @@ pub enum Severity {
 impl Problem {
     /// A cause of protection being off.
     pub fn off(id: &'static str, message: impl Into<String>, fix: impl Into<String>) -> Self {
-        Self { id, severity: Severity::Off, message: message.into(), fix: fix.into() }
+        Self { id, severity: Severity::Off, message: message.into(), fix: fix.into(), part: None }
+    }
+
+    /// The same, where it turns off only this `part` and leaves the guard at work.
+    pub fn only(self, part: &'static str) -> Self {
+        Self { part: Some(part), ..self }
     }
 
     /// Something that needs attention, but leaves protection on.

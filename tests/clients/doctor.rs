@@ -414,6 +414,7 @@ fn a_damaged_store_is_named_before_and_after_it_is_set_aside() {
     let world = healthy("claude");
     world.write("~/.local/share/hookwright/memory/lessons.db", "not a database ".repeat(100));
     assert_eq!(findings(&world), ["off store-damaged"]);
+    assert_contains(&world.run(["doctor"]).stdout, &["Protection is on in Claude Code, but the memory is off."]);
 
     world.bash("frobnicate").ends(127, "frobnicate: command not found");
     run(&world, "learn list");
