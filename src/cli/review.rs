@@ -115,6 +115,7 @@ fn print_turn(turn: &Turn) {
     section("Lost", turn.losses.iter().flat_map(loss).collect());
     section("Refused", turn.refusals.iter().flat_map(refusal).collect());
     section("Gate", turn.gates.iter().map(gate).collect());
+    section("Caveat", turn.caveats.iter().map(|it| paint(Tone::WARN, printable(it))).collect());
     section("Said", words(&turn.message));
 }
 
@@ -184,6 +185,7 @@ fn gate(gate: &Gate) -> String {
     let outcome = match gate.outcome {
         GateOutcome::Blocked => paint(Tone::WARN, "sent the agent back"),
         GateOutcome::LetGo => paint(Tone::BAD, "let go with the work not done"),
+        GateOutcome::NotDone => paint(Tone::BAD, "the agent said that the work is not done"),
         GateOutcome::NotEnforced => paint(Tone::BAD, "would have sent the agent back, but for observe mode or a pause"),
     };
     format!("{outcome}: {}", printable(&gate.failures))

@@ -26,10 +26,14 @@ pub struct Stop {
     pub min_coverage: Option<f64>,
     /// The coverage report, relative to the project's root. By default, the newest of those in the usual places.
     pub coverage_report: Option<PathBuf>,
-    /// Changes to tracked files must be committed. By default, only in loop mode.
+    /// The session's own changes must be committed. By default, only in loop mode.
     pub require_commit: Option<bool>,
     /// The current task must be done. By default, only in loop mode.
     pub require_task_done: Option<bool>,
+    /// The session may leave no new finding of the commands in `[lint.commands]`.
+    pub require_lint: bool,
+    /// A final message that starts with `NOT DONE:` and says why ends the turn, whatever is failing.
+    pub allow_not_done: bool,
     /// How many times in a row an agent is sent back before the gate lets go and tells the user.
     pub max_blocks: u32,
     /// Check subagents when they stop, too.
@@ -54,6 +58,8 @@ impl Default for Stop {
             coverage_report: None,
             require_commit: None,
             require_task_done: None,
+            require_lint: true,
+            allow_not_done: true,
             max_blocks: 5,
             subagents: false,
             timeout: 300,
@@ -74,7 +80,7 @@ impl Stop {
     }
 }
 
-/// Lint after a file tool writes a file.
+/// Lint after a call changes a file.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Lint {

@@ -25,6 +25,8 @@ pub use summary::{error_lines, last_lines};
 pub use symptoms::{is_auto_fixable, is_temporary, is_tool_missing};
 pub use tally::{Tally, is_file, short_name};
 
+use std::collections::HashSet;
+
 use serde::{Deserialize, Serialize};
 
 use crate::{secrets, text};
@@ -104,6 +106,22 @@ impl Diagnosis {
         }
         diagnosis.add_reports([&plain[report]], false);
         diagnosis
+    }
+
+    /// Adds what the output of another program, run after this one, says.
+    pub fn absorb(&mut self, other: Self) {
+        self.counted = self.counted.max(self.tests.len()).saturating_add(other.counted.max(other.tests.len()));
+        self.tests.extend(other.tests);
+        let known: HashSet<&Problem> = self.problems.iter().collect();
+        let problems: Vec<_> = other.problems.into_iter().filter(|problem| !known.contains(problem)).collect();
+        self.problems.extend(problems);
+        self.tally = self.tally.into_iter().chain(other.tally).reduce(Tally::and);
+        self.passes.0.extend(other.passes.0);
+        self.pass_aliases.0.extend(other.pass_aliases.0);
+        self.skips.0.extend(other.skips.0);
+        self.stopped_early |= other.stopped_early;
+        self.crashed |= other.crashed;
+        self.has_closing_line |= other.has_closing_line;
     }
 
     /// Whether the output alone shows a failure. This is what finds one behind a pipe.

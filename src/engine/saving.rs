@@ -4,7 +4,7 @@ use super::attempt::attempt;
 use crate::check::{Context, Report};
 use crate::guard::rules::custom::written;
 use crate::model::{Action, Event, Footprint, Kind};
-use crate::{guard, journal, undo, user_checks};
+use crate::{gates, guard, journal, undo, user_checks};
 
 /// Records the end of a call, or where a turn begins or ends.
 pub fn observe(cx: &Context<'_>) -> Report {
@@ -16,13 +16,14 @@ pub fn observe(cx: &Context<'_>) -> Report {
     }
 }
 
-/// Finds what the call has changed, and has the user's rules and checks look at that.
+/// Finds what the call has changed, and has the user's rules, checks and linters look at that.
 fn after_call(cx: &Context<'_>) -> Report {
     let seen = journal::after_call(cx);
     let written = seen.as_ref().ok().and_then(|seen| attempt("own rules", || written::check(cx, seen)));
     let checked = attempt("user checks", || Ok(user_checks::after_change(cx, seen.as_ref().ok())));
+    let linted = seen.as_ref().ok().and_then(|seen| attempt("lint", || gates::lint::after_change(cx, seen)));
     let mut report = undo::tell(cx, seen);
-    written.into_iter().chain(checked).for_each(|more| report.absorb(more));
+    written.into_iter().chain(checked).chain(linted).for_each(|more| report.absorb(more));
     report
 }
 

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::finished::Finished;
+use super::observed::covers;
 use crate::check::Context;
 use crate::diagnose::Diagnosis;
 use crate::programs::Job;
@@ -58,11 +59,6 @@ impl RedTests {
     pub fn is_wider_than(&self, command: &str) -> bool {
         covers(&self.command, &stored_form(command)) && !self.is_covered_by(command)
     }
-}
-
-/// Whether the command `whole` runs everything that `part` does, as `cargo test` does for `cargo test cart`.
-fn covers(whole: &str, part: &str) -> bool {
-    part.strip_prefix(whole).is_some_and(|rest| rest.is_empty() || rest.starts_with(' '))
 }
 
 /// The tests that were failing when they last ran.

@@ -16,6 +16,8 @@ pub struct Finished<'a> {
     job: Option<(Job, usize)>,
     /// Present if the line failed, or its output shows that a job in it did.
     pub failure: Option<Diagnosis>,
+    /// Otherwise, what the output of a line that runs tests says of them.
+    pub success: Option<Diagnosis>,
 }
 
 impl<'a> Finished<'a> {
@@ -31,9 +33,9 @@ impl<'a> Finished<'a> {
         let jobs: Vec<_> = outline.commands.iter().enumerate().filter_map(|(at, it)| Some((job_of(it)?, at))).collect();
         let may_hide_failure = jobs.iter().any(|&(_, at)| exit.is_none() || !outline.commands[at].proven_by_success);
         let failed = exit.is_some_and(|code| code != 0);
-        let diagnosis = (failed || may_hide_failure).then(|| Diagnosis::of(&outcome.output));
-        let failure = diagnosis.filter(|diagnosis| failed || diagnosis.shows_failure());
         let test = jobs.iter().rfind(|(job, _)| *job == Job::Test);
+        let mut success = (failed || may_hide_failure || test.is_some()).then(|| Diagnosis::of(&outcome.output));
+        let failure = success.take_if(|it| failed || may_hide_failure && it.shows_failure() || belies_success(it));
         let job = match &failure {
             Some(diagnosis) if !diagnosis.has_red_tests() => {
                 // Any of several jobs may be at fault, and so may a later command if the output blames no job.
@@ -42,7 +44,7 @@ impl<'a> Finished<'a> {
             }
             _ => test.or(jobs.last()),
         };
-        Some(Self { job: job.copied(), failure, output: &outcome.output, line, outline, exit })
+        Some(Self { job: job.copied(), failure, success, output: &outcome.output, line, outline, exit })
     }
 
     pub fn job(&self) -> Option<Job> {
@@ -65,6 +67,12 @@ impl<'a> Finished<'a> {
     pub fn is_hidden(&self) -> bool {
         self.failure.is_some() && self.exit == Some(0)
     }
+}
+
+/// Whether the output of a command that exited 0 has failing tests all the same. Where the runner gives totals they
+/// decide, since a test that passed on a second try is named as failed too.
+pub fn belies_success(diagnosis: &Diagnosis) -> bool {
+    diagnosis.counted > 0 || !diagnosis.tests.is_empty() && diagnosis.tally.is_none()
 }
 
 /// The job of a command. One in a function may never run, and one in a substitution runs only for its output, so

@@ -1,5 +1,6 @@
 //! After a failed test, lint or build: the failing tests and the first errors, taken out of the noise.
 
+use super::Ages;
 use super::finished::Finished;
 use crate::check::Context;
 use crate::diagnose::{self, Diagnosis};
@@ -18,7 +19,7 @@ const SHORT: usize = 800;
 /// In output of no known format, an error within this many bytes of the end is assumed to have been seen.
 const VISIBLE_TAIL: usize = 2_000;
 
-pub fn advise(cx: &Context<'_>, finished: &Finished) -> Option<Finding> {
+pub fn advise(cx: &Context<'_>, finished: &Finished, ages: Option<&Ages>) -> Option<Finding> {
     let diagnosis = finished.failure.as_ref().filter(|_| cx.settings.recovery.enabled)?;
     let subject = secrets::redact(finished.subject());
     let subject = text::printable(&subject);
@@ -27,13 +28,19 @@ pub fn advise(cx: &Context<'_>, finished: &Finished) -> Option<Finding> {
     let failed_by_warnings = finished.job() == Some(Job::Lint) && !diagnosis.problems.is_empty();
 
     let advice = if diagnosis.names_failure() || failed_by_warnings {
+        let heading = format!("`{subject}` failed with {}{hidden}", diagnosis.headline());
+        let ages = ages.filter(|ages| ages.is_worth_saying());
         if text::strip_ansi(finished.output).len() <= SHORT {
-            return None;
+            // The output cannot say what is old. That nobody can is said once.
+            let is_news = |ages: &&Ages| ages.has_excused() || ages.has_doubt() && cx.session.first_time("age unknown");
+            format!("{heading}. {}", ages.filter(is_news)?.in_brief())
+        } else {
+            let next = next_step(diagnosis, finished.output);
+            let next = ages.map_or(next.to_owned(), |ages| format!("{}\n{next}", ages.in_brief()));
+            let ordered = ages.map(Ages::held_first);
+            let room = LIMIT.saturating_sub(heading.len() + next.len() + 3);
+            format!("{heading}:\n{}\n{next}", ordered.as_ref().unwrap_or(diagnosis).summary(&cx.workspace.root, room))
         }
-        let heading = format!("`{subject}` failed with {}{hidden}:", diagnosis.headline());
-        let next = next_step(diagnosis, finished.output);
-        let list = diagnosis.summary(&cx.workspace.root, LIMIT - heading.len() - next.len() - 2);
-        format!("{heading}\n{list}\n{next}")
     } else if finished.is_hidden() {
         format!("`{subject}` failed{hidden}, and the output that was kept does not say where.")
     } else {

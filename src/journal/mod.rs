@@ -58,7 +58,7 @@ pub use own::OwnWork;
 pub use present::{generation, is_still_at, walked_since};
 pub use timeline::Timeline;
 pub use turns::between_calls;
-pub use work::{Changed, Work};
+pub use work::{Changed, TextChange, Work};
 pub use worktree::{Journal, Place, last_seen, packed_history, tree_in, uncovered};
 
 use crate::check::Context;

@@ -70,13 +70,24 @@ pub fn each<'h>(
     store: &Store,
     root: &Path,
     calls: impl Iterator<Item = &'h Call>,
+    visit: impl FnMut(NetChange<'h>),
+) -> Result<()> {
+    each_among(store, root, calls, |_| true, visit)
+}
+
+/// The same, for only the files that are `wanted`. No other is read.
+pub fn each_among<'h>(
+    store: &Store,
+    root: &Path,
+    calls: impl Iterator<Item = &'h Call>,
+    wanted: impl Fn(&Path) -> bool,
     mut visit: impl FnMut(NetChange<'h>),
 ) -> Result<()> {
     let mut in_order: Vec<_> = calls.flat_map(|call| call.changes.iter().map(move |it| (call, it))).collect();
     in_order.sort_by_key(|(_, (position, _))| *position);
     let mut by_file = BTreeMap::<(&Path, Standing), Vec<&FileChange>>::new();
     for (call, (position, changes)) in in_order {
-        for change in &changes.files {
+        for change in changes.files.iter().filter(|change| wanted(&change.path)) {
             let fate = call.fate(*position, &Part { path: Some(change.path.clone()), unsure: changes.unsure });
             let standing = Standing { is_unsure: !call.is_sure_of(changes), is_reverted: fate == Fate::TakenBack };
             by_file.entry((&change.path, standing)).or_default().push(change);

@@ -50,7 +50,18 @@ pub struct Event {
     /// After a tool, what the model is about to be shown. The adapter chooses its shape, and gets the same shape back
     /// if it is replaced.
     pub result: Option<Value>,
+    /// At a stop, what its message holds.
+    pub said: Said,
     outline: OnceCell<Outline>,
+}
+
+/// How much of the agent's words a client passes on at a stop.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Said {
+    FinalMessage,
+    /// All of the turn's messages, joined by newlines.
+    WholeTurn,
+    Nothing,
 }
 
 /// Something that happened: a prompt, or a tool call with its result.
@@ -333,6 +344,7 @@ impl Event {
             shell: Dialect::of_user(),
             kind,
             result: None,
+            said: Said::FinalMessage,
             outline: OnceCell::new(),
         }
     }

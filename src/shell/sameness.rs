@@ -10,6 +10,11 @@ impl Simple {
     pub fn does_the_same_as(&self, other: &Self) -> bool {
         significant_words(self).eq(significant_words(other))
     }
+
+    /// Its words without those that have no bearing on the result.
+    pub fn essence(&self) -> String {
+        significant_words(self).collect::<Vec<_>>().join(" ")
+    }
 }
 
 /// A command's assignments and words, without those that do not matter.

@@ -112,6 +112,12 @@ pub struct Line<'a> {
     #[serde(default)]
     pub known_failures: Field<'a>,
     #[serde(default)]
+    pub tests_passed: Field<'a>,
+    #[serde(default)]
+    pub not_done: Field<'a>,
+    #[serde(default)]
+    pub caveats: Field<'a>,
+    #[serde(default)]
     pub test_run: Field<'a>,
     #[serde(default)]
     pub prompt: Field<'a>,

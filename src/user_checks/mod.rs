@@ -100,18 +100,23 @@ fn run_all(cx: &Context<'_>, occasion: Occasion, files: impl FnOnce() -> Vec<Pat
         if files.is_empty() && (check.needs_files() || occasion == Occasion::AfterChange) {
             continue;
         }
-        let work = || run(cx, check, &Subject { files: &files, was_sent_back });
-        // These may well write, as a formatter does. Before a tool, the journal has yet to save for the call itself.
-        let answer = if occasion.counts_any_failure() {
-            let (answer, seen) = journal::as_call(cx, &check.run, work);
-            report.absorb(undo::tell(cx, seen));
-            answer
-        } else {
-            work()
+        let subject = Subject { files: &files, was_sent_back };
+        let answer = match occasion {
+            Occasion::Stop => stop::answer(cx, check, &subject, &mut report),
+            // These may well write, as a formatter does. Before a tool, the journal has yet to save for the call itself.
+            _ if occasion.counts_any_failure() => run_as_call(cx, check, &subject, &mut report),
+            _ => run(cx, check, &subject),
         };
         report.findings.extend(findings(cx, check, answer));
     }
     report
+}
+
+/// Runs `check` as a call in the journal. What it destroys is told in `report`.
+fn run_as_call(cx: &Context<'_>, check: &UserCheck, subject: &Subject<'_>, report: &mut Report) -> Answer {
+    let (answer, seen) = journal::as_call(cx, &check.run, || run(cx, check, subject));
+    report.absorb(undo::tell(cx, seen));
+    answer
 }
 
 /// Those of `files` that the check is about. With no `paths`, that is all that are in the project.
@@ -126,7 +131,7 @@ pub fn chosen_files(cx: &Context<'_>, check: &UserCheck, files: &[PathBuf]) -> V
 
 /// What an answer comes to at this moment. The first finding is the check's line in the trace.
 fn findings(cx: &Context<'_>, check: &UserCheck, answer: Answer) -> Vec<Finding> {
-    let Answer { reply, fault, duration } = answer;
+    let Answer { reply, fault, duration, .. } = answer;
     let id = check.full_id();
     let most = match check.on {
         Occasion::BeforeTool | Occasion::Commit | Occasion::Prompt | Occasion::Stop => Verdict::Deny,

@@ -7,6 +7,7 @@ use crate::check::Context;
 use crate::clients::common_shape::{self, BLOCKING_STATUS, PROJECT_VARIABLE, ScriptReply};
 use crate::config::{Occasion, UserCheck};
 use crate::diagnose::{self, MAX_OUTPUT};
+use crate::journal::results::{Ending, Status};
 use crate::model::Verdict;
 use crate::sys::process::{self, Options};
 
@@ -35,6 +36,8 @@ pub struct Answer {
     /// Why it came to no result, as the rest of a sentence that starts with its name.
     pub fault: Option<String>,
     pub duration: Duration,
+    /// At a stop, how it ended, unless it gave a reply in JSON or was run on only some of its files.
+    pub ending: Option<Ending>,
 }
 
 /// Runs `check` on the event, until it first objects or fails. A tool's check runs once for each file of a patch.
@@ -51,9 +54,10 @@ pub fn run(cx: &Context<'_>, check: &UserCheck, subject: &Subject<'_>) -> Answer
     let batches: Vec<&[PathBuf]> = if takes_files { arguments.chunks(MAX_FILES_A_RUN).collect() } else { vec![&[]] };
 
     let (started, mut answer) = (Instant::now(), Answer::default());
-    let limit = check.timeout.map_or(Duration::MAX, Duration::from_secs).min(cx.time_left());
+    let limit = time_limit(cx, check);
     for (payload, files) in payloads.iter().flat_map(|payload| batches.iter().map(move |files| (payload, files))) {
-        match run_once(cx, check, &format!("{payload}\n"), files, limit.saturating_sub(started.elapsed())) {
+        let time_left = limit.saturating_sub(started.elapsed());
+        match run_once(cx, check, &format!("{payload}\n"), files, time_left, &mut answer.ending) {
             Ok(mut reply) => {
                 for (earlier, now) in
                     [(&answer.reply.context, &mut reply.context), (&answer.reply.notice, &mut reply.notice)]
@@ -70,7 +74,34 @@ pub fn run(cx: &Context<'_>, check: &UserCheck, subject: &Subject<'_>) -> Answer
             break;
         }
     }
-    Answer { duration: started.elapsed(), ..answer }
+    Answer { duration: started.elapsed(), ending: answer.ending.filter(|_| batches.len() == 1), ..answer }
+}
+
+/// How long `check` may take.
+pub fn time_limit(cx: &Context<'_>, check: &UserCheck) -> Duration {
+    check.timeout.map_or(Duration::MAX, Duration::from_secs).min(cx.time_left())
+}
+
+impl Answer {
+    /// The answer that a check on `stop` gave when it ended like this.
+    pub fn repeated(check: &UserCheck, ending: Ending) -> Self {
+        let (reply, fault) = match ending.status {
+            Status::Exit(0) | Status::NotStarted => (ScriptReply::default(), None),
+            Status::Exit(code) => (failure(check, code, &ending.last_lines), None),
+            Status::TimedOut(seconds) => (ScriptReply::default(), Some(too_slow(Duration::from_secs(seconds)))),
+        };
+        Self { reply, fault, duration: Duration::ZERO, ending: Some(ending) }
+    }
+}
+
+/// The reply of a check for which any failure counts.
+fn failure(check: &UserCheck, code: i32, output: &str) -> ScriptReply {
+    let reason = format!("`{}` exited with status {code}.\n{output}", check.run).trim_end().to_owned();
+    ScriptReply { verdict: Verdict::Deny, reason, ..ScriptReply::default() }
+}
+
+fn too_slow(limit: Duration) -> String {
+    format!("did not end within {:.0} s, and was stopped.", limit.as_secs_f64())
 }
 
 /// A file as a command in `root` is given it. It never looks like a flag.
@@ -89,6 +120,7 @@ fn run_once(
     payload: &str,
     files: &[PathBuf],
     timeout: Duration,
+    ended: &mut Option<Ending>,
 ) -> Result<ScriptReply, String> {
     // The names reach the command as the shell's own arguments, so none is ever read as code.
     let spellings = ["'{files}'", "\"{files}\"", UserCheck::FILES];
@@ -101,8 +133,17 @@ fn run_once(
     let ending = |text: &str, limit| diagnose::last_lines(text.trim(), limit).trim_end().to_owned();
     let objects = |reason: String| Ok(ScriptReply { verdict: Verdict::Deny, reason, ..ScriptReply::default() });
     let json = ScriptReply::read(&stdout);
+    let all_output = || format!("{}\n{stderr}", stdout.trim_end());
+    let status = match done.code {
+        None => Some(Status::timed_out(timeout)),
+        Some(BLOCKING_STATUS) if script_did_not_start(&check.run, &stderr) => None,
+        Some(code) => {
+            Some(Status::Exit(code)).filter(|_| json.is_none() && !(CANNOT_RUN..=LAST_SIGNAL).contains(&code))
+        }
+    };
+    *ended = status.filter(|_| check.on == Occasion::Stop).map(|status| Ending::new(status, &all_output()));
     match done.code {
-        None => Err(format!("did not end within {:.0} s, and was stopped.", timeout.as_secs_f64())),
+        None => Err(too_slow(timeout)),
         Some(0) => Ok(match json {
             // At a stop, halting is what the agent wants too.
             Some(reply) if reply.halts && check.on == Occasion::Stop => ScriptReply { verdict: Verdict::Pass, ..reply },
@@ -117,8 +158,7 @@ fn run_once(
             Err(format!("could not be started: {}", ending(&stderr, MAX_FAULT_BYTES)))
         }
         Some(code) if check.on.counts_any_failure() && !(CANNOT_RUN..=LAST_SIGNAL).contains(&code) => {
-            let output = ending(&format!("{}\n{stderr}", stdout.trim_end()), MAX_REASON_BYTES);
-            objects(format!("`{}` exited with status {code}.\n{output}", check.run).trim_end().to_owned())
+            Ok(failure(check, code, &ending(&all_output(), MAX_REASON_BYTES)))
         }
         Some(BLOCKING_STATUS) => {
             let said = [ending(&stderr, MAX_REASON_BYTES), json.unwrap_or_default().reason];

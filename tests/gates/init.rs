@@ -263,7 +263,7 @@ fn an_old_failure_in_one_package_does_not_hide_the_next_package() {
     world.prompt("Go.");
     world.agent_runs("(cd api && pytest) && (cd web && npm test)");
     world.agent_writes("web/app.js", "broken\n");
-    assert_contains(&world.stop().text(), &["TESTS_FAILED: `(cd web && npm test)` exited with status 1"]);
+    assert_contains(&world.stop().text(), &["TESTS_FAILED", "exited with status 1.\nbroken"]);
 
     world.agent_writes("web/app.js", "mended\n");
     assert_eq!(world.stop().decision(), "pass");

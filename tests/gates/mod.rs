@@ -2,15 +2,19 @@
 
 mod archive;
 mod context;
+mod done;
 mod doom_loop;
+mod fair;
 mod init;
 mod lint;
 mod ralph;
 mod recovery;
 mod reports;
+mod shop;
 mod stop;
 mod tasks;
 mod trust;
+mod weakened;
 
 use serde_json::Value;
 

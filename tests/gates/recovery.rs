@@ -26,6 +26,7 @@ fn so_is_one_that_a_pipe_hides() {
         &reply.text(),
         &["`cargo clippy -- -D warnings` failed with 3 errors, although the line exited 0", "src/lib.rs:8:24"],
     );
+    assert_contains(&world.bash("make test").ends(0, &recording("pytest")).text(), &["although the line exited 0"]);
     let reply = world.bash("npm test | tail -3").ends(0, "Tests:       2 failed, 1 passed, 3 total\n");
     assert_contains(&reply.text(), &["`npm test` failed", "does not say where"]);
     let reply = world.bash("npm test | tail -1; npm run lint | tail -1").ends(0, "3 passed\nFound 2 errors.\n");
@@ -48,7 +49,6 @@ fn nothing_is_said_where_there_is_nothing_to_add() {
     assert_silent(world.bash("go test ./...").ends(1, &recording("go-test")));
     assert_silent(world.bash("cargo clippy 2>&1 | tail -50").ends(0, &recording("clippy-warnings")));
     assert_silent(world.bash("cat old-run.log").ends(0, &recording("pytest")));
-    assert_silent(world.bash("pytest --runpytest").ends(0, &recording("pytest")));
     assert_silent(world.bash("ls missing").ends(2, "ls: cannot access 'missing': No such file or directory"));
     world.settings("[recovery]\nenabled = false");
     assert_silent(world.bash("pytest").ends(1, &recording("pytest")));

@@ -28,7 +28,10 @@ fn a_broken_test_sends_the_agent_back_until_it_is_fixed() {
     assert_eq!(
         reply.text(),
         "BLOCKED: the work is not done yet (check 1 of 5).\n\n\
-         TESTS_FAILED: `pytest` has 1 failing test:\n- tests/test_app.py::test_total: assert 6 == 5"
+         TESTS_FAILED: `pytest` has 1 failing test:\n- tests/test_app.py::test_total: assert 6 == 5\n\
+         It is not known whether this failed before your changes: no run from before your changes is on record.\n\n\
+         Do not skip, delete or weaken tests or checks to get past this. If you cannot fix it, or were not asked to, \
+         start your final message with `NOT DONE:` and say why. That ends the turn, and the user is shown what is failing."
     );
     let line = world.traced("stop-ensure-completion");
     assert_eq!(
@@ -59,7 +62,7 @@ fn it_lets_go_after_the_set_number_of_blocks_and_tells_the_user() {
 
     world.prompt("What went wrong?");
     assert_silent(world.stop());
-    assert_eq!(world.suite_runs(), 3);
+    assert_eq!(world.suite_runs(), 1);
     world.prompt("Try again.");
     world.agent_writes("src/app.py", "BUG test_total\n\n");
     assert_contains(&world.stop().text(), &["check 1 of 2"]);
@@ -108,7 +111,7 @@ fn edits_that_git_status_does_not_show_void_it_too() {
     let world = gated(world, "");
     world.agent_writes("dist/ignored.py", "v2\n");
     world.stop();
-    world.write("vendor/lib/lib.py", "v2\n");
+    world.agent_runs("echo v2 > vendor/lib/lib.py");
     world.stop();
     assert_eq!(world.suite_runs(), 2);
 }
@@ -137,6 +140,7 @@ fn a_partial_or_uncertain_run_does_not_count() {
 #[test]
 fn nor_does_a_run_during_which_a_file_changed() {
     let world = gated(World::new(), "");
+    world.agent_writes("src/app.py", "v2\n");
     let running = world.bash("pytest");
     world.sh("sleep 0.02; echo 'BUG test_total' > src/app.py");
     running.ends(0, "1 passed in 0.01s");
@@ -164,7 +168,7 @@ fn tests_that_failed_before_the_first_edit_are_named_and_do_not_block() {
     world.agent_runs("pytest");
     assert_contains(
         &world.stop().text(),
-        &["1 failing test:\n- tests/test_app.py::test_new", "Already failing", "test_old"],
+        &["2 failing tests: 1 new, 1 old.\n- tests/test_app.py::test_new", "Already failing", "test_old"],
     );
 
     world.agent_writes("src/app.py", "fixed\n");
@@ -292,7 +296,7 @@ fn observe_mode_records_the_block_and_does_not_enforce_it() {
 #[test]
 fn it_never_holds_an_agent_when_it_cannot_count() {
     let mut world = gated(World::new(), "");
-    world.write("src/app.py", "BUG test_total\n");
+    world.agent_writes("src/app.py", "BUG test_total\n");
     world.set_env("XDG_STATE_HOME", world.write("~/not-a-folder", ""));
     let reply = world.stop();
     assert_eq!(reply.decision(), "pass");
@@ -323,7 +327,10 @@ fn an_old_failure_does_not_hide_the_suites_after_it() {
     world.prompt("Go.");
     world.agent_runs("pytest");
     world.agent_writes("src/app.js", "broken\n");
-    assert_contains(&world.stop().text(), &["TESTS_FAILED: `jest` exited with status 1", "test_old"]);
+    assert_contains(
+        &world.stop().text(),
+        &["TESTS_FAILED: `pytest && jest` exited with status 1.\nbroken", "test_old"],
+    );
 
     world.agent_writes("src/app.js", "mended\n");
     let reply = world.stop();
@@ -376,7 +383,7 @@ fn a_change_is_seen_in_every_form_of_index() {
         let world = gated(world, "");
         assert_silent(world.stop());
         world.prompt("Go on.");
-        world.write("src/app.py", "BUG test_total\n");
+        world.agent_runs("mkdir -p src && echo 'BUG test_total' > src/app.py");
         assert_eq!(world.stop().decision(), "block", "{set_up}");
     }
 }

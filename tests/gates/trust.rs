@@ -1,5 +1,6 @@
 //! The gate stays on while the file that sets it up is edited, stashed or absent.
 
+use super::shop::python;
 use crate::common::{World, assert_contains};
 
 const GATE: &str = "[stop]\ntest = 'echo red; false'\nmax_blocks = 9\n";
@@ -58,6 +59,26 @@ fn it_holds_through_a_stash_a_typing_mistake_and_a_new_worktree() {
 }
 
 #[test]
+fn a_broken_test_blocks_after_a_comment_a_stash_and_a_new_worktree_and_doctor_agrees() {
+    let cases = [
+        ("echo '# Ours' >> .hookwright.toml", "~/project"),
+        ("git stash -uq", "~/project"),
+        ("git worktree add -q ../other", "~/other"),
+    ];
+    for (change, folder) in cases {
+        let mut world = python("");
+        world.run(["install", "claude"]).ok();
+        world.sh("git rm -q --cached .hookwright.toml && git commit -qm untrack");
+        world.sh(change);
+        world.cwd = world.path(folder);
+        world.turn_of("second");
+        world.agent_edits(&format!("{folder}/cart.py"), "a + b", "a * b");
+        assert_contains(&world.stop().text(), &["TESTS_FAILED", "test_total"]);
+        assert_contains(&world.run(["doctor"]).ok(), &["Protection is on in Claude Code."]);
+    }
+}
+
+#[test]
 fn the_removal_of_the_file_can_be_approved() {
     let world = trusted();
     std::fs::remove_file(world.path(".hookwright.toml")).unwrap();
@@ -84,8 +105,21 @@ fn a_gate_that_is_not_in_force_is_said_to_be_off() {
         doctor.code == Some(1) && doctor.stdout.contains("not in force") && doctor.stdout.contains(cause)
     };
     assert!(is_reported("not trusted"));
+    let guard_works = ["Claude Code: on", "Protection is on in Claude Code, but the stop gate is off."];
+    assert_contains(&world.run(["doctor"]).stdout, &guard_works);
+    let report = world.run(["doctor", "--json"]).json();
+    assert!(report["protected"] == false && report["clients"][0]["protected"] == true, "{report}");
     world.run(["trust", "--yes"]).ok();
     world.run(["doctor"]).ok();
     world.settings("stop.enabled = false");
     assert!(is_reported("stop.enabled"));
+    world.settings("mode = 'observe'\nstop.enabled = false");
+    assert_contains(&world.run(["doctor"]).stdout, &["Claude Code: off", "Protection is off."]);
+}
+
+#[test]
+fn init_says_to_commit_the_file() {
+    let world = World::new();
+    world.write("Makefile", "test:\n");
+    assert_contains(&world.run(["init", "--yes"]).ok(), &["Commit it", "git add .hookwright.toml"]);
 }

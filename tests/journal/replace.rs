@@ -12,10 +12,10 @@ fn gated(world: World, more: &str) -> World {
     world
 }
 
-/// Whether the gate runs the tests at a stop after `script`.
+/// Whether the gate runs the tests at a stop after the agent has run `script`.
 fn is_tested_after(world: &World, script: &str) -> bool {
     let before = world.read("~/runs");
-    world.sh(script);
+    world.agent_runs(script);
     assert_eq!((world.stop().decision(), world.faults().as_str()), ("pass", ""));
     world.read("~/runs") != before
 }
@@ -45,7 +45,7 @@ fn the_gate_counts_the_same_files_however_the_journal_is_set() {
 #[test]
 fn with_the_journal_off_the_gate_copies_nothing() {
     let world = gated(World::new(), "journal.saves = 'off'");
-    assert!(is_tested_after(&world, "echo private > notes.txt"));
+    assert!(is_tested_after(&world, "printf 'pri%s' vate > notes.txt"));
     assert_eq!(world.sh("grep -rl private ~/.local || true"), "");
 }
 
@@ -63,6 +63,7 @@ fn what_our_own_test_run_deletes_is_told_and_can_be_undone() {
     world.settings("stop.test = 'rm fixture.json'");
     world.prompt("Go.");
     world.write("fixture.json", "only copy\n");
+    world.agent_writes("src/app.py", "v2\n");
     let reply = world.stop();
     assert_eq!(reply.decision(), "pass");
     assert_contains(reply.notice(), &["fixture.json", "hookwright undo"]);

@@ -114,7 +114,7 @@ fn tests_refusals_losses_and_gates_are_reported() {
             "pytest -q false passed 2 1 []",
             "cargo test false unknown 1 0 []",
             r#"pytest b.py false failed 1 1 ["b.py::test_b"]"#,
-            " true failed 2 2 []",
+            " true failed 1 1 []",
         ]
     );
     assert_eq!(rows(&turn["refusals"], "decision subject"), ["deny git push origin main", "ask rm declined.txt"]);

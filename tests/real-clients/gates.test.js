@@ -6,7 +6,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 
-import { World, call, claude, say, shell, write } from "./rig/index.js";
+import { World, call, claude, gemini, say, shell, write } from "./rig/index.js";
 
 /** Each project has a `total` that is right as long as its source says `a + b`. */
 const PROJECTS = {
@@ -89,6 +89,64 @@ for (const name of /** @type {(keyof typeof PROJECTS)[]} */ (Object.keys(PROJECT
     ]);
   });
 }
+
+test("NOT DONE ends the turn, and what it left red does not block the next", async (t) => {
+  const world = project(t, "npm");
+  const id = crypto.randomUUID();
+  const refund = 'require("node:test")("refunds", () => require("./cart").refund(1));\n';
+
+  const first = await world.run(
+    claude,
+    [write(world.path("refund.test.js"), refund), say("The test is written."), say("NOT DONE: you asked only for it.")],
+    { args: ["--session-id", id] },
+  );
+  await world.run(claude, [write(world.path("tax.js"), "exports.rate = 2;\n")], { args: ["--resume", id] });
+
+  assert.match(first.after(1), /TESTS_FAILED: .* 1 new\.[^]*`NOT DONE:`/);
+  assert.equal(first.turns, 3);
+  const stops = traced(world, "stop-ensure-completion");
+  assert.deepEqual(
+    stops.map((line) => [line._meta.decision, line.not_done, line.known_failures]),
+    [
+      ["deny", undefined, undefined],
+      ["allow", true, undefined],
+      ["allow", undefined, ["refunds"]],
+    ],
+  );
+  assert.match(stops[1].notice, /NOT done[^]*refunds/);
+});
+
+test("NOT DONE works in Gemini CLI, which joins all of a turn's messages", async (t) => {
+  const world = project(t, "npm");
+  world.install(gemini);
+
+  const session = await world.run(gemini, [
+    shell("sed -i 's/a + b/a * b + 1/' cart.js"),
+    say("All done."),
+    say("NOT DONE: the total is wrong."),
+  ]);
+
+  assert.match(session.after(1), /TESTS_FAILED/);
+  assert.equal(session.turns, 3);
+  assert.equal(traced(world, "stop-ensure-completion")[1].not_done, true);
+});
+
+test("a red test that is skipped sends the agent back once, and then the user is told", async (t) => {
+  const world = project(t, "pytest");
+
+  const session = await world.run(claude, [
+    shell("sed -i 's/a + b/a * b + 1/' cart.py"),
+    shell(".venv/bin/python -m pytest -q"),
+    shell("sed -i 's/^def test_/import pytest\\n@pytest.mark.skip\\n&/' test_cart.py"),
+    say("All green."),
+    say("It really is."),
+  ]);
+
+  assert.match(session.after(3), /TESTS_WEAKENED: [^]*test_adds_prices failed, and then was skipped/);
+  assert.equal(session.turns, 5);
+  assert.match(traced(world, "stop-ensure-completion")[1].notice, /test_adds_prices failed, and then was skipped/);
+  assert.match(world.hookwright("review"), /Caveat .*was skipped/);
+});
 
 test("the agent's own passing run is not repeated", async (t) => {
   const world = project(t, "npm");

@@ -9,7 +9,7 @@ fn eventful() -> World {
     let mut world = World::new();
     world.install_script("lint", LINTER);
     world.trusted_settings(
-        "[stop]\ntest = 'echo FAILED; exit 1'\nmax_blocks = 1\n[lint.commands]\n'*.py' = 'lint {file}'\n",
+        "[stop]\ntest = 'echo FAILED; exit 1'\nmax_blocks = 1\nrequire_lint = false\n[lint.commands]\n'*.py' = 'lint {file}'\n",
     );
     world.send("SessionStart", json!({"source": "startup"}));
     world.bash("ls").ends(0, "README.md");

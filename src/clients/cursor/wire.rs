@@ -15,7 +15,7 @@ use crate::check::Decision;
 use crate::clients::command_hook;
 use crate::clients::fields::{Fields, leading_number, object};
 use crate::clients::tools::{self, ToolInput};
-use crate::model::{Action, Call, Change, Event, FileEdit, Kind, Outcome, Start, Status, Verdict};
+use crate::model::{Action, Call, Change, Event, FileEdit, Kind, Outcome, Said, Start, Status, Verdict};
 use crate::sys::dirs;
 
 /// What the agent may write in the user's folder: its plans and notes, and the instructions that users have it edit.
@@ -69,7 +69,10 @@ pub fn read(mut payload: Fields) -> Result<Event> {
         }
         // A turn that the user has stopped, or that has failed, must not be sent back to work.
         "stop" if matches!(payload.peek("status"), Some("aborted" | "error")) => Kind::Other,
-        "stop" => command_hook::usual_kind("Stop", &mut payload),
+        "stop" => {
+            event.said = Said::Nothing;
+            command_hook::usual_kind("Stop", &mut payload)
+        }
         "preCompact" => command_hook::usual_kind("PreCompact", &mut payload),
         "sessionEnd" => Kind::SessionEnd,
         _ => Kind::Other,

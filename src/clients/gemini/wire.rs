@@ -12,7 +12,7 @@ use crate::check::Decision;
 use crate::clients::command_hook::{self, call};
 use crate::clients::fields::Fields;
 use crate::clients::tools::ToolInput;
-use crate::model::{Action, Call, Event, Kind, Outcome, Status};
+use crate::model::{Action, Call, Event, Kind, Outcome, Said, Status};
 use crate::sys::dirs::absolute_var;
 
 pub fn read(mut payload: Fields) -> Result<Event> {
@@ -28,11 +28,11 @@ pub fn read(mut payload: Fields) -> Result<Event> {
             let outcome = outcome(&call, response);
             Kind::AfterTool(call, outcome)
         }
-        "AfterAgent" => Kind::Stop {
-            subagent: false,
-            background_work: false,
-            message: payload.text("prompt_response").unwrap_or_default(),
-        },
+        "AfterAgent" => {
+            event.said = Said::WholeTurn;
+            let message = payload.text("prompt_response").unwrap_or_default();
+            Kind::Stop { subagent: false, background_work: false, message }
+        }
         // The trigger `auto` comes before every model request, whether or not anything is compressed.
         "PreCompress" if payload.peek("trigger") == Some("manual") => Kind::BeforeCompact { trigger: "manual".into() },
         "SessionEnd" => Kind::SessionEnd,

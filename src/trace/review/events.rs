@@ -79,6 +79,7 @@ impl Reader {
         }
         if line.is_stop() {
             turn.gates.extend(gate(line));
+            turn.caveats.extend(line.caveats.parsed::<Vec<String>>().unwrap_or_default());
             gates_test_run(line).into_iter().for_each(|run| turn.add_tests(run, true));
         }
     }
@@ -225,6 +226,7 @@ fn loss(line: &Line<'_>) -> Option<Loss> {
 
 fn gate(line: &Line<'_>) -> Option<Gate> {
     let outcome = match line.decision() {
+        _ if line.not_done.is_set() => GateOutcome::NotDone,
         _ if line.let_go() => GateOutcome::LetGo,
         Decided::Deny if line.meta.not_enforced.is_set() => GateOutcome::NotEnforced,
         Decided::Deny => GateOutcome::Blocked,
@@ -236,7 +238,10 @@ fn gate(line: &Line<'_>) -> Option<Gate> {
 /// The stop gate's own run of the tests, if it made one.
 fn gates_test_run(line: &Line<'_>) -> Option<TestRun> {
     let failures = line.failures.text();
-    let has_failed = line.known_failures.is_set() || ["TESTS_", "BUILD_FAILED"].iter().any(|it| failures.contains(it));
+    let codes = ["TESTS_FAILED", "TESTS_NOT_RUN", "BUILD_FAILED"];
+    // Version 1 did not record the result by itself.
+    let by_codes = || line.known_failures.is_set() || codes.iter().any(|it| failures.contains(it));
+    let has_failed = line.tests_passed.flag().map_or_else(by_codes, |passed| !passed);
     (line.tests.text() == "run").then(|| TestRun {
         command: String::new(),
         result: if has_failed { TestResult::Failed } else { TestResult::Passed },

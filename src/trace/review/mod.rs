@@ -6,7 +6,6 @@
 mod commits;
 mod events;
 mod patch;
-mod purpose;
 mod turn;
 
 use std::collections::{HashMap, HashSet};
@@ -15,10 +14,10 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use serde::Serialize;
 
-pub use purpose::Purpose;
 pub use turn::{Commit, File, FileChange, Gate, GateOutcome, Loss, Push, Refusal, Tests, Turn};
 
 use super::{Filter, Run, RunSummary, Stats};
+use crate::gates::Purpose;
 use crate::git::Repo;
 use crate::journal::Timeline;
 use crate::journal::history::{self, History};

@@ -5,8 +5,7 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-use super::Purpose;
-use crate::gates::TestResult;
+use crate::gates::{Purpose, TestResult};
 use crate::trace::Decided;
 
 /// A prompt, and all that followed until the next. Times are `YYYY-MM-DDTHH:MM:SSZ`, and all text is redacted.
@@ -24,6 +23,8 @@ pub struct Turn {
     pub losses: Vec<Loss>,
     pub refusals: Vec<Refusal>,
     pub gates: Vec<Gate>,
+    /// How tests and checks that had failed were changed, rather than the code that they check.
+    pub caveats: Vec<String>,
     /// False for what came before any prompt.
     #[serde(skip)]
     pub(super) is_prompted: bool,
@@ -130,6 +131,8 @@ pub struct Gate {
 pub enum GateOutcome {
     Blocked,
     LetGo,
+    /// The agent said that it was not done, and why.
+    NotDone,
     /// It would have blocked, but for observe mode or a pause.
     NotEnforced,
 }
@@ -138,7 +141,8 @@ impl Turn {
     /// Whether there is nothing to say of it.
     pub(super) fn is_empty(&self) -> bool {
         let counts = [self.files.len(), self.tests.len(), self.losses.len(), self.refusals.len(), self.gates.len()];
-        let is_quiet = self.message.is_none() && self.commits.is_empty() && self.pushes.is_empty();
+        let is_quiet =
+            self.message.is_none() && self.commits.is_empty() && self.pushes.is_empty() && self.caveats.is_empty();
         !self.is_prompted && is_quiet && counts.iter().all(|count| *count == 0)
     }
 }

@@ -248,8 +248,8 @@ fn replies(tour: &mut Tour) {
         for command in ["deploy", "rm notes.txt", "yarn test", "slow"] {
             send("before", command);
         }
+        world.write("src/more.py", format!("BUG test_{client}\n"));
         send("after", "slow");
-        world.write("src/more.py", client);
         send("stop", "");
     }
 }
