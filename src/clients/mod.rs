@@ -18,6 +18,7 @@ mod logs;
 mod opencode;
 mod patch;
 mod registration;
+mod requoting;
 mod tools;
 
 use serde_json::Value;

@@ -80,7 +80,7 @@ pub enum Saves {
 }
 
 /// Words to replace in commands and commit messages.
-#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct RewriteSettings {
     /// Words at the start of a command, and what to run instead: `"npm install" = "bun add"`.
@@ -94,6 +94,15 @@ pub struct RewriteSettings {
     pub role: Option<String>,
     /// A terraphim configuration file to read roles from, in place of the one that terraphim's settings name.
     pub roles_file: Option<PathBuf>,
+    /// Add the quotes without which zsh would refuse a command, as in `grep --include=*.go`.
+    pub zsh: bool,
+}
+
+impl Default for RewriteSettings {
+    fn default() -> Self {
+        let (commands, messages) = Default::default();
+        Self { commands, messages, graphs: Vec::new(), role: None, roles_file: None, zsh: true }
+    }
 }
 
 /// What the memory does.

@@ -57,7 +57,7 @@ impl<'a> Stages<'a> {
     /// Proposes another command if a rewrite applies, and judges that one too.
     pub fn rewrite(&mut self) {
         let (cx, report) = (&self.received, &mut self.report);
-        if !cx.event.abilities.rewrite || cx.event.over_limit.is_some() {
+        if cx.event.over_limit.is_some() {
             return;
         }
         report.absorb(run_checks(REWRITES, cx));

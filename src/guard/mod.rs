@@ -28,6 +28,8 @@ pub mod rules;
 mod step;
 mod target;
 
+use std::path::Path;
+
 use anyhow::Result;
 
 pub use host::NOWHERE;
@@ -40,6 +42,8 @@ pub use step::{Actor, ShellCall, Step, Touch, Touched};
 
 use crate::check::{Context, Report};
 use crate::model::Finding;
+use crate::shell;
+use crate::workspace::Classifier;
 
 /// The trace's name for this check.
 pub const CHECK: &str = "pre-safety";
@@ -58,4 +62,14 @@ pub fn check(cx: &Context<'_>) -> Result<Report> {
 /// Judges `command` as if it were the event's, and keeps the reasoning.
 pub fn judge(cx: &Context<'_>, command: &str) -> Judgement {
     Judge::new(cx).explaining().run(command)
+}
+
+/// Gives `look` the files, the variables and the repository as the guard sees them.
+pub fn with_disk<T>(cx: &Context<'_>, look: impl FnOnce(&mut dyn shell::Host) -> T) -> T {
+    look(&mut host::Disk::new(cx, &Classifier::new(cx.workspace, &cx.settings.guard.disposable)))
+}
+
+/// The programs that `command` may run when the event's shell starts it in `dir`.
+pub fn walk(cx: &Context<'_>, command: &str, dir: &Path) -> shell::Walk {
+    with_disk(cx, |disk| shell::walk_in(cx.event.shell, command, dir, disk))
 }

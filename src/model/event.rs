@@ -33,6 +33,8 @@ pub struct Event {
     /// Works out [`Event::setup()`].
     pub read_setup: fn(&Event, &Workspace) -> Setup,
     setup: OnceCell<Setup>,
+    /// Whether the client is certain to allow, ask about or refuse a line with quotes added just as it would without.
+    pub keeps_permissions: fn(&Event, &Workspace, Requoting<'_>) -> bool,
     /// Whether the payload holds something, such as a timestamp, that no other event shares. A call id implies it.
     pub unique: bool,
     /// What two deliveries of this event share, for a client that may send each registration a different payload. It
@@ -62,6 +64,13 @@ pub enum Said {
     /// All of the turn's messages, joined by newlines.
     WholeTurn,
     Nothing,
+}
+
+/// A command line, and the same line with some words quoted.
+#[derive(Debug, Clone, Copy)]
+pub struct Requoting<'a> {
+    pub old: &'a str,
+    pub new: &'a str,
 }
 
 /// Something that happened: a prompt, or a tool call with its result.
@@ -336,6 +345,7 @@ impl Event {
             client_dirs: Vec::new(),
             read_setup: |_, _| Setup::default(),
             setup: OnceCell::new(),
+            keeps_permissions: |_, _, _| false,
             unique: false,
             identity: None,
             job: None,

@@ -11,8 +11,8 @@ mod tool;
 
 pub use effect::Effect;
 pub use event::{
-    Abilities, Action, Call, Change, Event, FileEdit, Kind, Moment, Outcome, Past, PayloadLimit, Replacing, Said,
-    Start, Status,
+    Abilities, Action, Call, Change, Event, FileEdit, Kind, Moment, Outcome, Past, PayloadLimit, Replacing, Requoting,
+    Said, Start, Status,
 };
 pub use finding::{Allowance, Finding, LEARNED, Verdict};
 pub use footprint::Footprint;

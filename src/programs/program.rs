@@ -42,6 +42,12 @@ pub struct Program {
     pub neutral: &'static [&'static str],
     /// Flags whose value sends it to the scripts or targets of another package.
     pub package_flags: &'static [&'static str],
+    /// The subcommand that installs the dependencies which the project declares.
+    pub installs_with: &'static str,
+    /// Flags whose value is a pattern that it matches itself, so that the shell must leave it alone.
+    pub pattern_flags: &'static [&'static str],
+    /// Whether its first operand is such a pattern, or an expression, unless a flag gives one.
+    pub pattern_first: bool,
     /// Where it takes a password without calling it one. The redactor hides those.
     pub passwords: &'static [Password],
     /// Commands that show what the entry means. A test checks each.
@@ -107,6 +113,9 @@ pub(super) const fn program(names: &'static str) -> Program {
         lock_files: &[],
         neutral: &[],
         package_flags: &[],
+        installs_with: "install",
+        pattern_flags: &[],
+        pattern_first: false,
         passwords: &[],
         examples: &[],
     }
@@ -176,6 +185,18 @@ impl Program {
 
     pub(super) const fn package_flags(self, package_flags: &'static [&'static str]) -> Self {
         Self { package_flags, ..self }
+    }
+
+    pub(super) const fn installs_with(self, installs_with: &'static str) -> Self {
+        Self { installs_with, ..self }
+    }
+
+    pub(super) const fn pattern_flags(self, pattern_flags: &'static [&'static str]) -> Self {
+        Self { pattern_flags, ..self }
+    }
+
+    pub(super) const fn pattern_first(self) -> Self {
+        Self { pattern_first: true, ..self }
     }
 
     pub(super) const fn passwords(self, passwords: &'static [Password]) -> Self {

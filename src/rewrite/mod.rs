@@ -1,11 +1,13 @@
 //! Rewrites: corrections, settings and knowledge graphs, applied to a command before it runs.
 //!
 //! A rewrite changes whole words in command position ([`position`]) and the text of commit messages ([`message`]),
-//! and nothing else. The engine has the guard judge the command both before and after.
+//! and nothing else. The engine has the guard judge the command both before and after. A line that zsh would refuse
+//! is then given the quotes that it lacks ([`mend`]).
 
 mod apply;
 mod graph;
 mod input_kind;
+mod mend;
 mod message;
 mod position;
 mod prose;
@@ -32,7 +34,21 @@ const MOST_SHOWN: usize = 500;
 
 /// Puts the rewritten command in the call's place, and tells the model.
 pub fn check(cx: &Context<'_>) -> Result<Report> {
-    let Some(line) = cx.event.command() else { return Ok(Report::default()) };
+    let (Some(line), Some(outline)) = (cx.event.command(), cx.event.outline()) else { return Ok(Report::default()) };
+    let rules = if cx.event.abilities.rewrite { rules_for(cx, line) } else { Vec::new() };
+    let Some(mut rewritten) = (!rules.is_empty()).then(|| command(cx.event.shell, line, &rules)).flatten() else {
+        return Ok(mend::check(cx, line, outline));
+    };
+    let mut report = mend::check(cx, &rewritten.text, &crate::shell::outline_in(cx.event.shell, &rewritten.text));
+    if let Some(mended) = report.findings.iter().find_map(|finding| finding.command.clone()) {
+        rewritten.text = mended;
+    }
+    report.findings.insert(0, finding(rewritten));
+    Ok(report)
+}
+
+/// The user's own rules, and the graph's if `line` may have one of its terms.
+fn rules_for(cx: &Context<'_>, line: &str) -> Vec<Rule> {
     let dialect = cx.event.shell;
     let mut rules = own_rules(cx);
     if cx.settings.rewrite.names_a_graph() {
@@ -46,8 +62,7 @@ pub fn check(cx: &Context<'_>) -> Result<Report> {
             outlines.find_map(|outline| graph::filter::graph_for(cx, outline)).into_iter().flat_map(|it| it.rules),
         );
     }
-    let rewritten = (!rules.is_empty()).then(|| command(dialect, line, &rules)).flatten();
-    Ok(rewritten.into_iter().map(finding).collect())
+    rules
 }
 
 /// Reads the graph afresh when a session starts, and tells the user what could not be used.

@@ -80,6 +80,8 @@ pub struct Token {
     pub literal: bool,
     /// Whether any of it is quoted or escaped.
     pub quoted: bool,
+    /// Whether a `*`, `?`, `[` or `(` stands outside its quotes, which may make it a pattern for file names.
+    pub wild: bool,
 }
 
 impl Arg for Token {
@@ -391,7 +393,7 @@ impl Builder<'_> {
     }
 
     fn token(&self, text: String, parts: &[Part], span: &Range<usize>) -> Token {
-        let mut token = Token { span: span.clone(), text, literal: true, quoted: false };
+        let mut token = Token { span: span.clone(), text, literal: true, quoted: false, wild: false };
         self.spell(parts, &mut token);
         token
     }
@@ -399,6 +401,7 @@ impl Builder<'_> {
     fn spell(&self, parts: &[Part], token: &mut Token) {
         for part in parts {
             token.quoted |= matches!(part, Part::Quoted(_) | Part::Double(_));
+            token.wild |= matches!(part, Part::Bare(text) if text.contains(['*', '?', '[', '(']));
             match part {
                 Part::Bare(text) | Part::Quoted(text) => token.text.push_str(text),
                 Part::Double(inner) => self.spell(inner, token),

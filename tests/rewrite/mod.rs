@@ -3,6 +3,7 @@
 mod commands;
 mod graphs;
 mod hook;
+mod mend;
 mod scripts;
 
 /// A concept file that has `bun` replace two other package managers.

@@ -1,6 +1,7 @@
 //! Claude Code.
 
 mod health;
+mod permissions;
 mod session;
 mod setup;
 mod shell;

@@ -18,8 +18,7 @@ use crate::workspace::Workspace;
 const OPEN_ENDED: &[&str] = &["--input-format", "--resume", "-r", "--continue", "-c"];
 
 pub fn read(event: &Event, workspace: &Workspace) -> Setup {
-    let id = env::var("CLAUDE_PID").ok().and_then(|id| id.parse::<u32>().ok());
-    let line = id.and_then(|id| CommandLine::of(|process| process.id == id)).unwrap_or_default();
+    let line = command_line();
     let start = event.launch_dir.as_deref().unwrap_or(&workspace.root);
     let listed: Vec<String> = settings(&line, start, workspace).iter().flat_map(|it| SWITCHES.granted_in(it)).collect();
     let names = listed.iter().map(String::as_str).chain(line.lists(&["--add-dir"]));
@@ -31,6 +30,12 @@ pub fn read(event: &Event, workspace: &Workspace) -> Setup {
     }
 }
 
+/// That of the client which started this hook. It is empty if it cannot be seen.
+pub fn command_line() -> CommandLine {
+    let id = env::var("CLAUDE_PID").ok().and_then(|id| id.parse::<u32>().ok());
+    id.and_then(|id| CommandLine::of(|process| process.id == id)).unwrap_or_default()
+}
+
 /// Whether the session has the `Grep` or `Glob` tool, in which case its shell is left with the system's `grep`.
 fn has_search_tools(line: &CommandLine) -> bool {
     let lists = line.lists(&["--tools", "--allowedTools", "--allowed-tools"]);
@@ -39,7 +44,7 @@ fn has_search_tools(line: &CommandLine) -> bool {
 }
 
 /// The settings that can grant a folder.
-fn settings(line: &CommandLine, start: &Path, workspace: &Workspace) -> Vec<Value> {
+pub fn settings(line: &CommandLine, start: &Path, workspace: &Workspace) -> Vec<Value> {
     let read = |file: &Path| FORMAT.read(file).unwrap_or_default();
     let mut all = vec![read(&CLIENT.user_dir.path().join(CLIENT.file))];
     let mut shared = read(&start.join(CLIENT.project_dir).join(CLIENT.file));
@@ -58,7 +63,7 @@ fn settings(line: &CommandLine, start: &Path, workspace: &Workspace) -> Vec<Valu
 
 /// Whether the user has told the client to trust this folder or one above it. Until then it ignores the folders that
 /// the project's shared settings list.
-fn is_trusted(folder: &Path) -> bool {
+pub fn is_trusted(folder: &Path) -> bool {
     let state = dirs::var_or_in_home(CLIENT.user_dir.variable, "").join(".claude.json");
     let state = FORMAT.read(&state).unwrap_or_default();
     folder.ancestors().filter_map(Path::to_str).any(|name| state["projects"][name]["hasTrustDialogAccepted"] == true)

@@ -51,6 +51,7 @@ pub fn read(mut payload: Fields) -> Result<Event> {
     let user_dir = CLIENT.user_dir.path();
     event.client_dirs = NOTES.iter().map(|name| user_dir.join(name)).collect();
     event.read_setup = session::read;
+    event.keeps_permissions = super::permissions::in_mode(payload.peek("permission_mode"));
     Ok(event)
 }
 

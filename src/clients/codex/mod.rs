@@ -2,6 +2,7 @@
 
 mod approvals;
 mod health;
+mod permissions;
 mod session;
 mod setup;
 mod transcript;

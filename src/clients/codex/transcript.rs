@@ -44,10 +44,19 @@ pub fn exit_code(transcript: &Path, call_id: &str) -> Option<i32> {
 
 /// The list of folders that the sandbox lets the latest turn write, besides the project.
 pub fn writable_roots(transcript: &Path) -> Option<Value> {
+    Some(latest_turn(transcript)?["sandbox_policy"]["writable_roots"].clone())
+}
+
+/// When the user is asked for approval in the latest turn.
+pub fn approval_policy(transcript: &Path) -> Option<Value> {
+    Some(latest_turn(transcript)?["approval_policy"].clone())
+}
+
+fn latest_turn(transcript: &Path) -> Option<Value> {
     find_last(transcript, |line| {
         memmem::find(line, b"\"turn_context\"")?;
         let line = serde_json::from_slice::<Value>(line).ok().filter(|line| line["type"] == "turn_context")?;
-        Some(line["payload"]["sandbox_policy"]["writable_roots"].clone())
+        Some(line["payload"].clone())
     })
 }
 

@@ -1,6 +1,7 @@
 //! opencode, which reaches us through `plugin.js`.
 
 mod health;
+mod permissions;
 mod setup;
 mod wire;
 

@@ -65,6 +65,7 @@ pub fn read(mut payload: Fields) -> Result<Event> {
     }
     event.result = result.or_else(|| Some(event.outcome()?.output.as_str().into()));
     event.client_dirs = vec![DATA_DIR.path().join("plans")];
+    event.keeps_permissions = super::permissions::are_kept;
     Ok(event)
 }
 

@@ -28,6 +28,7 @@ pub const PROGRAMS: &[Program] = &[program("git|hub")
     )
     .roles(&[Destructive])
     .verbs(VERBS)
+    .pattern_flags(&["--list", "--author"])
     .subcommands(&[
         Subcommand::is("blame|cat-file|diff|grep|log|ls-files|rev-parse|show|status", &[ReadOnly, Viewer]),
         Subcommand::is(

@@ -143,6 +143,7 @@ pub const PROGRAMS: &[Program] = &[
             Wrapper { chdir: "--directory", ..Wrapper::environment("tool run") },
         ])
         .verbs("venv pip")
+        .installs_with("sync")
         .subcommands(PYPI)
         .examples(&[Runs("uv run --with rich python -m pytest", "pytest")]),
     program("uvx").syntax(UV.in_order()).wrappers(&[Wrapper { chdir: "--directory", ..Wrapper::environment("") }]),

@@ -58,9 +58,10 @@ pub const PROGRAMS: &[Program] = &[
     viewer("cmp", "").roles(&[Opens, Question]),
     viewer("du file stat|gstat wc|gwc md5sum|gmd5sum sha1sum|gsha1sum sha256sum|gsha256sum shasum", "").roles(&[Opens]),
     viewer("ls|gls", "-I= -w= -a|--all -A|--almost-all").roles(&[Opens]),
-    viewer("tree", "-o= -P= -I=").roles(&[Opens]).subcommands(OUTPUT_FLAG),
+    viewer("tree", "-o= -P= -I=").roles(&[Opens]).pattern_flags(&["-P", "-I"]).subcommands(OUTPUT_FLAG),
     viewer("find|gfind", "")
         .syntax(Syntax::go("").one_reading())
+        .pattern_flags(&["-name", "-iname", "-path", "-ipath", "-wholename", "-lname", "-regex", "-iregex"])
         .roles(&[Opens])
         .subcommands(&[
             Subcommand::writes("")
@@ -75,6 +76,8 @@ pub const PROGRAMS: &[Program] = &[
          --changed-before= -j|--threads= -c|--color= -o|--owner= -x|-X|--exec|--exec-batch -H|--hidden \
          -u|--unrestricted -p|--full-path -F|--fixed-strings -g|--glob -0|--print0",
     )
+    .pattern_flags(&["-g", "-E"])
+    .pattern_first()
     .subcommands(&[Subcommand::writes("").with(&["--exec"])]),
     viewer(
         "grep|ggrep egrep|gegrep fgrep|gfgrep zgrep",
@@ -84,6 +87,8 @@ pub const PROGRAMS: &[Program] = &[
          -B|--before-context= -C|--context= -m|--max-count= --include= --exclude= --exclude-dir= --label= --no-index \
          --untracked --no-exclude-standard -h -Z|--null -z|--null-data",
     )
+    .pattern_flags(&["-e", "--regexp"])
+    .pattern_first()
     .roles(&[Question]),
     viewer("rg ag ack", "")
         .syntax(
@@ -97,6 +102,8 @@ pub const PROGRAMS: &[Program] = &[
             )
             .one_reading(),
         )
+        .pattern_flags(&["-g", "-e", "--regexp"])
+        .pattern_first()
         .roles(&[Question]),
     viewer(
         "sed|gsed",
@@ -111,9 +118,10 @@ pub const PROGRAMS: &[Program] = &[
         IsNot("sed -n 1wb a", ReadOnly),
         IsNot("sed -e s/a/b/ge a", ReadOnly),
     ]),
-    viewer("jq gojq jaq", "").syntax(QUERY).roles(&[Transcribes]).subcommands(IN_PLACE_FLAG),
+    viewer("jq gojq jaq", "").syntax(QUERY).pattern_first().roles(&[Transcribes]).subcommands(IN_PLACE_FLAG),
     viewer("yq", "")
         .syntax(QUERY)
+        .pattern_first()
         .roles(&[Transcribes])
         .subcommands(&[Subcommand::writes("").with(&["-i", "-s", "--split-exp"])])
         .examples(&[Is("yq .name a.yml", ReadOnly), IsNot("yq -s .name a.yml", ReadOnly)]),
