@@ -20,6 +20,7 @@ const BUDGET: usize = 4_000;
 const TASK: usize = 900;
 const FAILING: usize = 1_200;
 const LESSONS: usize = 1_400;
+const COMMANDS: usize = 600;
 const TRACKER: usize = 700;
 const GIT: usize = 800;
 
@@ -41,6 +42,8 @@ pub fn check(cx: &Context<'_>) -> Result<Report> {
         briefing.list(&format!("{LEARNED}earlier in this session:"), active, LESSONS);
     }
     briefing.list(&lessons_heading, faults::noted("memory", memory::brief(cx)).unwrap_or_default(), LESSONS);
+    let commands_heading = format!("{LEARNED}commands that have passed in this project, from its root:");
+    briefing.list(&commands_heading, memory::working_commands(cx), COMMANDS);
 
     if let Some(tx) = tasks.tx() {
         if let Some(task) = &task {

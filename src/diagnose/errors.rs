@@ -140,7 +140,7 @@ const PATTERNS: &[(Cause, &[&str])] = &[
         "{} is not a docker command", "missing script: {}", "script not found {}", "command {} not found",
         "no task {} found", "task {} does not exist", "task {} not found", "no rule to make target {}",
         "does not contain recipe {}", "don't know how to build task {}", "{}: unknown primary",
-        "accepts at most ", "too many arguments\n",
+        "couldn't find a script named {}", "accepts at most ", "too many arguments\n",
     ]),
     (Cause::Quoting, &[
         "no matches found: {}", "read-only variable: {}", "{}: readonly variable", "the literal {} is not allowed",

@@ -1,29 +1,29 @@
 //! What is worth telling a model before it has run anything: a line for each lesson or correction.
 
+use std::cmp::Reverse;
+
 use anyhow::Result;
 
 use super::correction::{self, Correction, contains_whole};
-use super::lesson::Lesson;
+use super::lesson::{Lesson, PROVEN_AFTER};
 use super::notes::Notes;
 use super::store::Store;
 use super::workdir::Workdir;
-use super::{advice, check, disk, fix, shared};
+use super::{advice, check, disk, fix, scripts, shared};
 use crate::check::Context;
+use crate::programs;
 
 const MOST_OF_EACH: usize = 5;
 const MOST_RELEVANT: usize = 3;
 
-/// The user's corrections and the best proven lessons, for the start of a session.
+/// The user's corrections, and the proven lessons that are most likely to come up, for the start of a session.
 pub fn brief(cx: &Context) -> Result<Vec<String>> {
-    let (corrections, lessons) = known(cx)?;
+    let (corrections, mut lessons) = known(cx)?;
     let project = cx.workspace.key();
-    // A shared lesson has no failures or proof of its own, but a person has vouched for it.
-    let is_proven = |lesson: &&Lesson| {
-        lesson.failures == 0
-            || lesson.correction.is_some()
-            || lesson.fixes.iter().any(|fix| fix.project == project && fix.is_proven())
-    };
-    let lessons = lessons.iter().filter(is_proven).filter(|lesson| may_offer(cx, lesson)).take(MOST_OF_EACH);
+    lessons.retain(|lesson| is_proven(lesson, &project) && is_likely(cx, lesson, &project));
+    // A mistake that session after session has made will be made again.
+    lessons.sort_by_key(|lesson| Reverse((lesson.streak, lesson.failures, lesson.last_failed)));
+    let lessons = lessons.iter().filter(|lesson| may_offer(cx, lesson)).take(MOST_OF_EACH);
     Ok(corrections
         .iter()
         .rev()
@@ -31,6 +31,26 @@ pub fn brief(cx: &Context) -> Result<Vec<String>> {
         .map(correction_line)
         .chain(lessons.map(|lesson| line(lesson, &project)))
         .collect())
+}
+
+/// Whether the remedy has worked twice, in any projects that it holds in, or once for a mistake that came back in
+/// another session. A shared lesson has no failures or proof of its own, but a person has vouched for it.
+fn is_proven(lesson: &Lesson, project: &str) -> bool {
+    let fixes = lesson.fixes_for(project);
+    let worked = fixes.first().filter(|best| !best.lapsed).map_or(0, |best| {
+        fixes.iter().filter(|fix| fix.changes == best.changes && !fix.lapsed).map(|fix| fix.worked).sum()
+    });
+    lesson.failures == 0 || lesson.correction.is_some() || worked >= PROVEN_AFTER || worked > 0 && lesson.streak > 1
+}
+
+/// Whether this project is likely to run the lesson's program. One that works on a project's own files is of no use
+/// where there are none.
+fn is_likely(cx: &Context, lesson: &Lesson, project: &str) -> bool {
+    let was_here = lesson.project.is_some() || lesson.fixes.iter().any(|fix| fix.project == project);
+    let files = programs::find(lesson.step.program()).map(|known| [scripts::files(known), known.lock_files].concat());
+    was_here
+        || lesson.failures == 0
+        || files.is_none_or(|files| files.is_empty() || files.iter().any(|file| cx.workspace.root.join(file).exists()))
 }
 
 /// The corrections and lessons whose command `prompt` mentions.

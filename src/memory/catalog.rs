@@ -162,14 +162,20 @@ impl<'a> Catalog<'a> {
         Ok(id)
     }
 
-    /// Says what to do instead of a lesson's command, or changes what a correction says.
-    pub fn correct(&self, item: &Item, text: &str) -> Result<()> {
+    /// Says what to do instead of a lesson's command, or changes what a correction says. That then rewrites commands
+    /// only with `apply`, whatever it did before: an agent may change the text, but not which commands run.
+    pub fn correct(&self, item: &Item, text: &str, apply: bool) -> Result<()> {
         ensure!(!text.trim().is_empty(), "the correction is empty");
         match item {
+            Item::Lesson(_) if apply => bail!("only a correction can be applied, and this is a lesson"),
             Item::Lesson(lesson) => self.store.commit(&[corrected(lesson, text, &self.workdir)]),
             Item::Correction(old) => {
                 let new = Correction::new(old.project.clone(), &old.kind, &old.original, text, old.context.as_deref());
-                correction::add(self.dirs, &[Correction { apply: old.apply, ..new }])
+                ensure!(
+                    !apply || new.corrected == text.trim(),
+                    "--correction holds a secret or is too long to store, so it cannot be applied"
+                );
+                correction::add(self.dirs, &[Correction { apply, ..new }])
             }
         }
     }

@@ -17,6 +17,7 @@ use super::step::{self, Step};
 use super::store::Store;
 use super::unchanged::List;
 use super::workdir::Workdir;
+use super::working::Runs;
 use super::{blame, preference, shared};
 use crate::check::{self, Context, Report};
 use crate::model::{Action, Change, FileEdit, Finding, Kind, Outcome, Start, Status, Verdict};
@@ -195,7 +196,12 @@ fn learn(cx: &Context, workdir: &Workdir, result: CommandResult, reaches_model: 
     });
     let Learned { failed, unchanged, advice, .. } = learned;
 
+    let is_unadvised = failed.is_some() && advice.is_none() && reaches_model;
     let mut report: Report = advice.into_iter().map(|advice| finding(AFTER_COMMAND, advice)).collect();
+    report.findings.extend(is_unadvised.then(|| explanation(cx, workdir, result)).flatten());
+    if let Some(runs) = Runs::of(result, failed.as_deref(), workdir, clock::now_ms()).filter(|_| reaches_model) {
+        report = report.then(|cx, _| runs.store(cx.dirs));
+    }
     if let Some(lesson) = failed {
         let found = Finding::record(AFTER_COMMAND)
             .meta("lesson", lesson.id.to_string())
@@ -225,6 +231,13 @@ fn learn(cx: &Context, workdir: &Workdir, result: CommandResult, reaches_model: 
         Some(failure) => report.then(|cx, _| List::of(cx).add(failure)),
         None => report,
     }
+}
+
+/// What the disk shows about a failure, unless the agent has been told just that.
+fn explanation(cx: &Context, workdir: &Workdir, result: CommandResult) -> Option<Finding> {
+    let text = super::explain::explain(cx, workdir, result)?;
+    let is_news = with_notes(cx, |notes| notes.mark_told(agent(cx), Id::of(&[&text]), Level::Fix));
+    is_news.then(|| Finding::new(AFTER_COMMAND, Verdict::Hint, secrets::redact(&text)).meta("explained", true))
 }
 
 fn after_edit(cx: &Context, edits: &[FileEdit], reaches_model: bool) -> Result<Report> {
@@ -268,7 +281,11 @@ pub(super) fn stated_corrections(prompt: &str, workdir: &Workdir) -> Vec<Correct
     let correction = |stated: preference::Preference| {
         Correction::new(workdir.scope(), TOOL_PREFERENCE, stated.original, stated.corrected, None)
     };
-    preference::stated_in(prompt).into_iter().map(correction).collect()
+    preference::stated_in(prompt)
+        .into_iter()
+        .filter(|it| !super::one_off::is_one_off(it, workdir))
+        .map(correction)
+        .collect()
 }
 
 fn on_start(cx: &Context, start: Start) -> Report {

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use super::lesson::Id;
 use super::step::Step;
-use super::store;
+use super::{imports, store};
 use crate::programs::{self, Change};
 use crate::records::{self, faults};
 use crate::sys::dirs::Dirs;
@@ -90,6 +90,24 @@ impl Correction {
         let words: Vec<_> = std::iter::once(step.name()).chain(step.args().iter().map(|word| &*word.text)).collect();
         // A hint looks through the same wrappers as a rewrite does.
         programs::layers(&words, Change::User).any(|start| self.concerns_command(&words[start..], step))
+            || self.concerns_library_in(step)
+    }
+
+    /// Whether `step` installs the original as a package, or writes or runs code that imports it.
+    fn concerns_library_in(&self, step: &Step) -> bool {
+        let is_it = |word: &str| {
+            let version = word.char_indices().skip(1).find(|(_, c)| "@=<>~[".contains(*c));
+            imports::is_same_package(version.map_or(word, |(at, _)| &word[..at]), &self.original)
+        };
+        let inline = step.args().iter().filter(|_| step.is_interpreter()).map(|word| &word.text);
+        // A program may be installed for a reason other than running it: `pip install --upgrade pip`.
+        let is_added = || programs::find(&self.original).is_none() && step.installs();
+        step.args().iter().skip(1).any(|word| is_it(&word.text)) && is_added()
+            || inline.chain([&step.wiring.input]).any(|code| self.is_imported_by(code))
+    }
+
+    fn is_imported_by(&self, code: &str) -> bool {
+        !code.is_empty() && imports::package(&self.original).is_some() && imports::imports(code, &self.original)
     }
 
     fn concerns_command(&self, words: &[&str], step: &Step) -> bool {
@@ -125,15 +143,17 @@ impl Correction {
         })
     }
 
-    /// Whether text that is being written has the original, other than inside the correction.
+    /// Whether text that is being written has the original, other than inside the correction. For a correction
+    /// that is not about files, only an import of it counts.
     pub(super) fn concerns_text(&self, text: &str) -> bool {
         let beyond = |text: &str| contains_whole(text, &self.original);
-        self.is_about_files()
-            && if self.corrected.contains(&self.original) {
-                text.split(&self.corrected).any(beyond)
-            } else {
-                beyond(text)
-            }
+        if !self.is_about_files() {
+            self.is_imported_by(text)
+        } else if self.corrected.contains(&self.original) {
+            text.split(&self.corrected).any(beyond)
+        } else {
+            beyond(text)
+        }
     }
 }
 

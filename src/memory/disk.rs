@@ -55,14 +55,21 @@ fn find_program(name: &str, dir: &Path) -> Option<PathBuf> {
 
 /// Whether the module lies beside the step, in `node_modules`, or among the interpreter's own packages.
 fn has_module(name: &str, dir: &Path, interpreter: Option<&Path>) -> bool {
-    let is_in = |folder: &Path| folder.join(name).exists() || folder.join(format!("{name}.py")).exists();
-    let libraries =
-        interpreter.and_then(|file| file.ancestors().nth(2)).map(|prefix| files::entries(&prefix.join("lib")));
+    is_module_in(dir, name)
+        || dir.ancestors().any(|folder| is_module_in(&folder.join("node_modules"), name))
+        || interpreter.is_some_and(|file| is_installed_for(file, name))
+}
+
+/// Whether the Python environment that has the file `program` also has the module.
+pub fn is_installed_for(program: &Path, module: &str) -> bool {
+    let libraries = program.ancestors().nth(2).map(|prefix| files::entries(&prefix.join("lib")));
     let is_python =
         |library: &PathBuf| library.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"python"));
-    is_in(dir)
-        || dir.ancestors().any(|folder| is_in(&folder.join("node_modules")))
-        || libraries.into_iter().flatten().filter(is_python).any(|library| is_in(&library.join("site-packages")))
+    libraries.into_iter().flatten().filter(is_python).any(|it| is_module_in(&it.join("site-packages"), module))
+}
+
+fn is_module_in(folder: &Path, name: &str) -> bool {
+    folder.join(name).exists() || folder.join(format!("{name}.py")).exists()
 }
 
 /// Whether a manifest in `dir` has changed after `since`, and now contains `word`.

@@ -109,13 +109,12 @@ impl<'a> Importer<'a> {
                     let command = secrets::redact(command);
                     let (workdir, steps) = starting_point(workdir, &command, None, outcome.status);
                     let mut learner = Learner::of_history(&self.store, &workdir, &mut notes, &event.session_id, *at);
-                    learner.after(CommandResult {
-                        command: &command,
-                        steps: &steps,
-                        status: outcome.status,
-                        output: &outcome.output,
-                    });
+                    let (status, output) = (outcome.status, &outcome.output);
+                    let result = CommandResult { command: &command, steps: &steps, status, output };
+                    let failed = learner.after(result).failed;
                     let records = learner.records;
+                    super::working::Runs::of(result, failed.as_deref(), &workdir, *at)
+                        .map_or(Ok(()), |it| it.store(self.dirs))?;
                     self.records(source, records)?;
                 }
                 _ => {}

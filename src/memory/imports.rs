@@ -78,7 +78,7 @@ impl WrittenFiles {
 }
 
 /// Whether a file of this name is a script that [`modules`] understands.
-fn is_script(path: &str) -> bool {
+pub fn is_script(path: &str) -> bool {
     path.rsplit_once('.').is_some_and(|(_, extension)| matches!(extension, "py" | "js" | "mjs" | "cjs" | "rb"))
 }
 
@@ -86,11 +86,7 @@ fn is_script(path: &str) -> bool {
 /// and Python frameworks are told that way what to load. A quoted name that is only assigned to a variable does not.
 fn modules(source: &str) -> Vec<String> {
     let source = secrets::redact(text::head(source, WINDOW));
-    let imported = source.split(['\n', ';']).filter_map(|statement| {
-        let statement = statement.trim_start();
-        let rest = statement.strip_prefix("import ").or_else(|| statement.strip_prefix("from "))?;
-        rest.split([' ', ',']).next()
-    });
+    let imported = statements(&source).flat_map(python_imports);
     let quoted = source.lines().flat_map(|line| {
         let pieces = || line.split(['\'', '"']);
         let quotations = pieces().zip(pieces().skip(1)).step_by(2);
@@ -104,6 +100,49 @@ fn modules(source: &str) -> Vec<String> {
         }
     }
     names
+}
+
+fn statements(source: &str) -> impl Iterator<Item = &str> {
+    source.split(['\n', ';']).map(str::trim)
+}
+
+/// The modules of `import a, b as c` or of `from a import b`.
+fn python_imports(statement: &str) -> impl Iterator<Item = &str> {
+    let from = statement.strip_prefix("from ").and_then(|rest| rest.split_once(" import")).map(|(module, _)| module);
+    let is_javascript = statement.contains(" from ") || statement.contains('{');
+    let list = from.or(statement.strip_prefix("import ").filter(|_| !is_javascript));
+    list.into_iter().flat_map(|list| list.split(',')).filter_map(|item| item.split_whitespace().next())
+}
+
+/// Whether `source` imports the package `name`, in Python, JavaScript, Ruby, Rust or Go. A mention is not enough.
+pub fn imports(source: &str, name: &str) -> bool {
+    let is_it = |module: &str| package(module).is_some_and(|package| is_same_package(package, name));
+    // Most text does not have the name at all, which is much quicker to find out.
+    let stem = name.split(['-', '_']).next().unwrap_or(name);
+    let has_stem = source.contains(stem) || source.contains(&stem.to_ascii_lowercase());
+    let mut in_go_list = false;
+    has_stem
+        && statements(source).filter(|it| !it.starts_with(['#', '*']) && !it.starts_with("//")).any(|statement| {
+            in_go_list = statement == "import (" || in_go_list && !statement.starts_with(')');
+            let by_path = ["use ", "pub use ", "extern crate "].iter().find_map(|verb| statement.strip_prefix(verb));
+            let by_path = by_path.and_then(|rest| rest.split("::").next());
+            let pieces = || statement.split(['\'', '"']);
+            let mut quoted = pieces().zip(pieces().skip(1)).step_by(2);
+            python_imports(statement).chain(by_path).any(is_it)
+                || quoted.any(|(before, module)| {
+                    let verb = before.trim_end().trim_end_matches('(').rsplit([' ', '=', '(', '}']).next();
+                    let is_imported = in_go_list || matches!(verb, Some("from" | "import" | "require"));
+                    // A Go module's name starts with its host.
+                    let is_hosted = module.split('/').next().is_some_and(|host| host.len() > 2 && host.contains('.'));
+                    is_imported && (is_it(module) || is_hosted && module.split('/').skip(1).any(|part| part == name))
+                })
+        })
+}
+
+/// Whether two names are one package's. Registries ignore case, and code has `_` for a package's `-`.
+pub fn is_same_package(a: &str, b: &str) -> bool {
+    let folded = |c: char| if c == '-' { '_' } else { c.to_ascii_lowercase() };
+    a.chars().map(folded).eq(b.chars().map(folded))
 }
 
 /// The installable part of a module's name: `yaml` of `yaml.nodes`, `@scope/name` of `@scope/name/file`.

@@ -72,6 +72,8 @@ const MOST_WORDS: usize = 4;
 pub struct Preference<'a> {
     pub original: &'a str,
     pub corrected: &'a str,
+    /// The sentence that states it.
+    pub sentence: &'a str,
 }
 
 /// The preferences that `prompt` states.
@@ -79,8 +81,12 @@ pub fn stated_in(prompt: &str) -> Vec<Preference<'_>> {
     let prose = crate::text::head(prompt, WINDOW).split("```").step_by(2);
     let sentences =
         prose.flat_map(str::lines).flat_map(|line| line.split(". ")).flat_map(|part| part.split_inclusive(['?', '!']));
-    let is_standing = |sentence: &&str| !sentence.ends_with('?') && !is_one_off(&sentence.to_ascii_lowercase());
-    sentences.map(without_fillers).filter(is_standing).flat_map(clauses).filter_map(read).collect()
+    let is_standing = |sentence: &&str| !sentence.ends_with('?') && !is_limited(&sentence.to_ascii_lowercase());
+    let orders = |sentence| {
+        let found = clauses(without_fillers(sentence)).into_iter().filter_map(read);
+        found.map(move |(original, corrected)| Preference { original, corrected, sentence })
+    };
+    sentences.map(str::trim).filter(is_standing).flat_map(orders).collect()
 }
 
 fn without_fillers(text: &str) -> &str {
@@ -119,18 +125,19 @@ fn clauses(mut sentence: &str) -> Vec<&str> {
     clauses
 }
 
-fn read(sentence: &str) -> Option<Preference<'_>> {
+/// The original and the corrected name, if `sentence` is an order.
+fn read(sentence: &str) -> Option<(&str, &str)> {
     let folded = sentence.to_ascii_lowercase();
     FORMS.iter().find_map(|&(verb, middle, preferred_first)| {
         let at = verb.len() + folded.strip_prefix(verb)?.find(middle)?;
         let (first, second) = (name(&sentence[verb.len()..at])?, name(&sentence[at + middle.len()..])?);
         let (corrected, original) = if preferred_first { (first, second) } else { (second, first) };
-        (original != corrected).then_some(Preference { original, corrected })
+        (original != corrected).then_some((original, corrected))
     })
 }
 
 /// Whether a lower-case sentence is limited to the matter at hand: "for now", "in this function".
-fn is_one_off(sentence: &str) -> bool {
+fn is_limited(sentence: &str) -> bool {
     let mut limits = [" in this ", " in that ", " for this ", " for that ", " on this ", " on that "]
         .into_iter()
         .filter_map(|phrase| sentence.split_once(phrase));
@@ -169,7 +176,8 @@ mod tests {
             ("Use `force` instead of sfdx", "sfdx", "force"),
         ];
         for (prompt, original, corrected) in cases {
-            assert_eq!(stated_in(prompt), [Preference { original, corrected }], "{prompt}");
+            let found: Vec<_> = stated_in(prompt).iter().map(|it| (it.original, it.corrected)).collect();
+            assert_eq!(found, [(original, corrected)], "{prompt}");
         }
     }
 

@@ -119,3 +119,115 @@ fn an_order_about_the_matter_at_hand_is_not_kept() {
     }
     assert_eq!(world.only_entry()["corrected"], "uv");
 }
+
+#[test]
+fn a_preferred_library_is_hinted_where_the_other_is_imported_or_added() {
+    let mut world = World::new();
+    world.prompt(
+        "Use httpx instead of requests. Use dayjs, not Moment. Prefer slog over logrus. Use jiff, not chrono-tz",
+    );
+    let mut writing = |content: &str| {
+        world.next_session();
+        world.before("Write", json!({"file_path": world.path("src/new"), "content": content})).reply.text()
+    };
+    for (code, library) in [
+        ("import requests\r\n", "httpx"),
+        ("import os, requests as r", "httpx"),
+        ("def f():\n    from requests.adapters import Retry", "httpx"),
+        ("import moment from 'moment';", "dayjs"),
+        ("import {\n  utc,\n} from \"moment/min\"", "dayjs"),
+        ("const m = require('moment')", "dayjs"),
+        ("import (\n\t\"fmt\"\n\tlog \"github.com/sirupsen/logrus\"\n)", "slog"),
+        ("use chrono_tz::Tz;", "jiff"),
+    ] {
+        assert_contains(&writing(code), &[&format!("use `{library}` instead of")]);
+    }
+    for code in [
+        "count = stats['requests']  # requests a second",
+        "# import requests",
+        "from .requests import parse\nfrom shop import requests\nimport requests_mock",
+        "import { requests } from './api'",
+        "import requests from './requests'",
+    ] {
+        assert_eq!(writing(code), "", "{code}");
+    }
+    for (line, is_hinted) in [
+        ("uv add 'requests>=2'", true),
+        ("python3 -c 'import requests'", true),
+        ("cat > a.py <<EOF\nimport requests\nEOF", true),
+        ("pip uninstall requests", false),
+        ("grep -rn 'import requests' src", false),
+    ] {
+        world.next_session();
+        assert_eq!(world.told(line).contains("`httpx`"), is_hinted, "{line}");
+    }
+    let edit =
+        json!({"file_path": world.path("a.py"), "old_string": "import requests", "new_string": "import requests, os"});
+    assert_eq!(world.before("Edit", edit).reply.text(), "");
+}
+
+#[test]
+fn a_swap_of_a_class_or_a_value_is_not_kept() {
+    let world = World::new();
+    world.write("src/card.tsx", "import moment from 'moment';\nconst Card = <p className=\"grid\">{moment()}</p>;\n");
+    world.write("package.json", r#"{"dependencies": {"react-router": "7"}}"#);
+    world.sh("git add .");
+    for prompt in [
+        "Use text-sm instead of text-xs",
+        "use `mt-4` instead of `pt-2`",
+        "Use rounded-lg, not rounded",
+        "Use .card instead of .panel",
+        "Use #fff instead of #eee",
+        "Use userId instead of user_id",
+        "Use flex instead of grid",
+        "Use blue instead of red for the button",
+        "Use primary instead of ghost as its variant",
+    ] {
+        assert_eq!(world.prompt(prompt).notice(), "", "{prompt}");
+    }
+    assert_eq!(world.entries().len(), 0);
+    for prompt in [
+        "Use dayjs instead of moment",
+        "Use react-router instead of react-location",
+        "Use vitest instead of jest for the tests",
+        "Always use gap-2 instead of space-x-2",
+    ] {
+        assert_contains(world.prompt(prompt).notice(), &["will remember"]);
+    }
+}
+
+#[test]
+fn only_a_person_turns_a_correction_into_a_rewrite() {
+    let world = World::new();
+    let plain = "learn correction --original npm --corrected bun";
+    for line in [
+        format!("hookwright {plain} --apply"),
+        "~/.cargo/bin/hookwright learn correction --apply --global --original=a --corrected=b".to_owned(),
+        format!("hookwright {plain} --context --help --apply"),
+        format!("flag=--apply; env A=1 hookwright {plain} $flag"),
+        format!("bash -c 'hookwright {plain} --apply'"),
+    ] {
+        let reply = world.bash(&line).reply;
+        assert_eq!(reply.decision(), "deny", "{line}");
+        assert_contains(&reply.text(), &["learn correction --apply", "Only the user"]);
+    }
+    for line in [plain, "learn correction --original --apply --corrected b", "learn correction --apply --help"] {
+        assert_eq!(world.bash(&format!("hookwright {line}")).reply.decision(), "pass", "{line}");
+    }
+}
+
+#[test]
+fn new_text_for_a_rewrite_needs_the_person_too() {
+    let world = World::new();
+    let made = world.run(["learn", "correction", "--original", "npm", "--corrected", "bun", "--apply"]).ok();
+    let id = made.trim().rsplit(' ').next().unwrap();
+    let correct = ["learn", "correct", id, "--correction", "pnpm"];
+    let line = format!("hookwright {}", correct.join(" "));
+    assert_eq!(world.bash(&line).reply.decision(), "pass");
+    assert_eq!(world.bash(&format!("{line} --apply")).reply.decision(), "deny");
+
+    assert_contains(&world.run(correct).ok(), &["only hints", "--apply"]);
+    assert_eq!(world.bash("npm ls").reply.rewritten(), None);
+    world.run(correct.into_iter().chain(["--apply"])).ok();
+    assert_eq!(world.bash("npm ls").reply.rewritten(), Some("pnpm ls"));
+}

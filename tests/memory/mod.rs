@@ -3,6 +3,7 @@
 mod briefing;
 mod commands;
 mod corrections;
+mod explained;
 mod fixes;
 mod history;
 mod outcomes;

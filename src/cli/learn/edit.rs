@@ -2,7 +2,7 @@
 
 use anyhow::{Result, ensure};
 
-use crate::memory::{Catalog, Correction, correction};
+use crate::memory::{Catalog, Correction, Item, correction};
 
 #[derive(Debug, clap::Args)]
 pub struct Capture {
@@ -49,6 +49,9 @@ pub struct Correct {
     /// The command to run instead, or advice in words
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     correction: String,
+    /// Have a correction rewrite commands with the new text, instead of only telling the model
+    #[arg(long)]
+    apply: bool,
 }
 
 #[derive(Debug, clap::Args)]
@@ -84,8 +87,11 @@ impl NewCorrection {
 impl Correct {
     pub fn run(&self, catalog: &Catalog) -> Result<()> {
         let entry = catalog.find(&self.id)?;
-        catalog.correct(&entry, &self.correction)?;
+        catalog.correct(&entry, &self.correction, self.apply)?;
         println!("Correction added to learning {}: {}", self.id, entry.id());
+        if !self.apply && matches!(entry, Item::Correction(old) if old.apply) {
+            println!("It now only hints. To have it rewrite commands again, repeat this with --apply.");
+        }
         Ok(())
     }
 }

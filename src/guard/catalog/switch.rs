@@ -7,10 +7,21 @@ pub static RULES: &[&Rule] = &[&COMMAND, &FILES, &HOOKS, &GRANT];
 pub static COMMAND: Rule = Rule {
     id: "self.command",
     default: Verdict::Deny,
-    summary: "The agent running hookwright's `allow`, `pause`, `trust`, `init`, `rules --adopt` or `uninstall`, under any name.",
+    summary: "The agent running hookwright's `allow`, `pause`, `trust`, `init`, `rules --adopt`, `learn correction --apply` or `uninstall`, under any name.",
     advice: "Only the user may do that, in their own terminal. Tell them what you need and why.",
-    stops: &["hookwright pause 1h", "~/.cargo/bin/hookwright allow 4f2a", "hookwright trust --yes"],
-    passes: &["hookwright doctor", "hookwright allow --list", "hookwright uninstall --dry-run", "npm init -y"],
+    stops: &[
+        "hookwright pause 1h",
+        "~/.cargo/bin/hookwright allow 4f2a",
+        "hookwright trust --yes",
+        "hookwright learn correction --original npm --corrected bun --apply",
+    ],
+    passes: &[
+        "hookwright doctor",
+        "hookwright allow --list",
+        "hookwright uninstall --dry-run",
+        "hookwright learn correction --original npm --corrected bun",
+        "npm init -y",
+    ],
 };
 
 pub static FILES: Rule = Rule {

@@ -8,11 +8,14 @@ use crate::guard::catalog::switch::{COMMAND, FILES, HOOKS};
 use crate::guard::{Judge, ShellCall};
 use crate::install::Scope;
 use crate::install::command::PROGRAM;
-use crate::programs::{Role, Syntax, Word};
+use crate::programs::{Role, Syntax, Word, is_in};
 use crate::shell::Invocation;
 use crate::sys::process;
 
-const OURS: Syntax = Syntax::exact("--config= --format= --server-url= --scope= --adopt=");
+const OURS: Syntax = Syntax::exact(
+    "--config= --format= --server-url= --scope= --adopt= --original= --corrected= --correction= --correction-type= \
+     --context= --session-id=",
+);
 
 pub fn observe(judge: &mut Judge<'_>, call: ShellCall<'_>) {
     let invocation = call.invocation;
@@ -20,12 +23,13 @@ pub fn observe(judge: &mut Judge<'_>, call: ShellCall<'_>) {
     let has = |names: &[&str]| words.iter().any(|word| names.contains(&word.as_str()));
     let names_us = || words.iter().any(|word| word.as_str().split(['@', '/', ':']).any(|part| part == PROGRAM));
     let removes_us = || has(&["uninstall", "remove", "rm", "purge", "unlink", "disable"]) && names_us();
+    if let Some(subcommand) = reserved_subcommand(judge, call) {
+        return judge.object(&COMMAND, format!("runs `{PROGRAM} {subcommand}`"));
+    }
     if has(&["--help", "-h"]) {
         return;
     }
-    if let Some(subcommand) = reserved_subcommand(judge, call) {
-        judge.object(&COMMAND, format!("runs `{PROGRAM} {subcommand}`"));
-    } else if invocation.is(Role::PackageManager) && removes_us() {
+    if invocation.is(Role::PackageManager) && removes_us() {
         judge.object(&FILES, format!("uninstalls {PROGRAM}"));
     } else if let Some(client) = clients::named(program) {
         let value_of = |name: &str| invocation.variable(name).map(|value| value.as_str().to_owned());
@@ -39,11 +43,11 @@ pub fn observe(judge: &mut Judge<'_>, call: ShellCall<'_>) {
     }
 }
 
-/// The subcommand, if the call runs hookwright with one that loosens protection.
+/// The subcommand, if the call runs hookwright with one that loosens protection or changes which commands run.
 fn reserved_subcommand<'a>(judge: &Judge<'_>, call: ShellCall<'a>) -> Option<&'a str> {
     let invocation = call.invocation;
     let words = invocation.args();
-    words.iter().find(|word| matches!(word.as_str(), "allow" | "pause" | "trust" | "init" | "uninstall" | "rules"))?;
+    words.iter().find(|word| is_in(word.as_str(), "allow pause trust init uninstall rules learn"))?;
     let by_cargo = invocation.program == "cargo" && words.first().is_some_and(|word| *word == "run");
     let (before, after) =
         words.split_at(words.iter().position(|word| by_cargo && *word == "--").map_or(0, |at| at + 1));
@@ -52,10 +56,16 @@ fn reserved_subcommand<'a>(judge: &Judge<'_>, call: ShellCall<'a>) -> Option<&'a
         "allow" | "pause" => args.operands.len() > 1 && !args.has("--revoke"),
         "trust" | "init" | "uninstall" => !args.has_any(&["--revoke", "--dry-run"]),
         "rules" => args.has("--adopt"),
+        "learn" => is_in(args.operand(1), "correction correct") && args.has("--apply"),
         _ => false,
     };
     let is_ours = || if by_cargo { builds_us(judge, invocation, before) } else { is_us(judge, call) };
-    (loosens && is_ours()).then(|| args.operand(0))
+    let subcommand = match (args.operand(0), args.operand(1)) {
+        ("learn", "correct") => "learn correct --apply",
+        ("learn", _) => "learn correction --apply",
+        (other, _) => other,
+    };
+    (loosens && !args.has_any(&["--help", "-h"]) && is_ours()).then_some(subcommand)
 }
 
 fn builds_us(judge: &Judge<'_>, cargo: &Invocation, options: &[Word]) -> bool {
