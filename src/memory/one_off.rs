@@ -46,7 +46,7 @@ pub fn is_one_off(stated: &Preference, workdir: &Workdir) -> bool {
 
 /// Whether one of the project's manifests has the name as a word of its own.
 fn is_dependency(name: &str, workdir: &Workdir) -> bool {
-    let manifests = programs::all().flat_map(|program| program.manifests).chain(&["requirements.txt"]);
+    let manifests = programs::all().flat_map(|program| program.manifests);
     let mut texts = manifests.filter_map(|file| text::read_file(&workdir.absolute(file)).ok()?);
     let is_separator = |c: char| !c.is_alphanumeric() && !"-_@/.".contains(c);
     texts.any(|text| text.split(is_separator).any(|word| imports::is_same_package(word, name)))
