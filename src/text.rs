@@ -105,6 +105,11 @@ pub fn bullets(items: impl IntoIterator<Item = impl AsRef<str>>, total: usize, m
     if shown > 0 { (list + &rest(shown)).trim_end().to_owned() } else { list }
 }
 
+/// Whether `word` looks like a hash, such as the id of a commit.
+pub fn is_hash(word: &str) -> bool {
+    word.len() >= 7 && word.bytes().all(|byte| byte.is_ascii_hexdigit()) && word.bytes().any(|it| it.is_ascii_digit())
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -46,6 +46,12 @@ pub fn sender(called: &'static Client, payload: &Value) -> &'static Client {
     others.iter().copied().find(has_sent).unwrap_or(called)
 }
 
+/// Whether the agent asks for this call to run outside its client's sandbox.
+pub fn leaves_sandbox(call: &crate::model::Call) -> bool {
+    let is = |key: &str, value: serde_json::Value| call.other_input.get(key) == Some(&value);
+    is("dangerouslyDisableSandbox", true.into()) || is("sandbox_permissions", "require_escalated".into())
+}
+
 /// The client whose sandbox is the cause of `error`, if this is one of its agent's commands and a write was forbidden.
 pub fn sandbox_behind(error: &anyhow::Error) -> Option<&'static Client> {
     error.chain().filter_map(|cause| cause.downcast_ref()).find(|cause| crate::sys::files::is_forbidden(cause))?;

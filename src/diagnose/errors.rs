@@ -83,7 +83,7 @@ impl<'a> ErrorMatch<'a> {
 
     /// Whether it opens a usage text, which `--help` prints too.
     pub fn is_usage_text(&self) -> bool {
-        self.line.get(..6).is_some_and(|start| start.eq_ignore_ascii_case("usage:"))
+        super::meaning::opens_usage(self.line)
     }
 
     /// Whether it may reject its subject for being one argument too many, rather than for what it is.
@@ -99,11 +99,15 @@ impl<'a> ErrorMatch<'a> {
         Self { line: lines.find(|line| line.starts_with(char::is_alphabetic)).unwrap_or(self.line), ..self }
     }
 
-    /// What stays the same when the error recurs: the missing name, or the line without its numbers.
+    /// What stays the same when the error recurs: the missing name, or the line without its numbers and hashes.
     pub fn signature(&self) -> String {
         match (self.cause, self.subject) {
             (Cause::Program | Cause::Module, Some(name)) => format!("{}: {name}", self.cause.describe()),
-            _ => text::head(self.line, LONGEST_LINE).chars().filter(|c| !c.is_ascii_digit()).collect(),
+            _ => {
+                let words = text::head(self.line, LONGEST_LINE).split_inclusive(|c: char| !c.is_ascii_alphanumeric());
+                let plain = words.filter(|word| !text::is_hash(word.trim_end_matches(|c: char| !c.is_alphanumeric())));
+                plain.flat_map(str::chars).filter(|c| !c.is_ascii_digit()).collect()
+            }
         }
     }
 }
@@ -150,7 +154,7 @@ const PATTERNS: &[(Cause, &[&str])] = &[
         "^jq: error: syntax error", "^awk: syntax error",
     ]),
     (Cause::Setup, &[
-        "improperlyconfigured", "attempted relative import", "externally-managed-environment",
+        "define the environment variable", "attempted relative import", "externally-managed-environment",
         "no library targets found", "no bin target named {}", "no test target named {}", "could not find `cargo.toml`",
         "did not match any packages", "go.mod file not found", "cannot find main module", "no go files in",
         "no test files found", "no tests found", "did not match any test files", "no configuration file provided",
@@ -179,6 +183,21 @@ const PATTERNS: &[(Cause, &[&str])] = &[
         "!collect2: error:", "!FAIL\n", "!BUILD FAILED in ", "![INFO] BUILD FAILURE", "![ERROR] [Help 1] ",
     ]),
 ];
+
+/// The lines, in lower case, with which a runner passes on that what it ran has failed.
+#[rustfmt::skip]
+const RELAYS: &[&str] = &[
+    "elifecycle", "command failed", "exited with code", "exited with status", "exit status ", "failed with exit code",
+    "lifecycle script", "task failed", "script failed", "a complete log of this run", "for more information",
+    "error: recipe `", ": *** [", "run failed",
+];
+
+/// Whether `line` says no more than that something failed, as the last line of `npm run` or `make` does. It is the same
+/// whatever went wrong, so it identifies no error.
+pub fn only_reports_failure(line: &str) -> bool {
+    let line = line.to_lowercase();
+    line.trim().is_empty() || RELAYS.iter().any(|relay| line.contains(relay))
+}
 
 /// A linter's total that has one of these reports no failure: it fixed all that it found, or found only warnings.
 const HARMLESS_TOTALS: &[&str] = &[" 0 remaining", "(0 errors"];

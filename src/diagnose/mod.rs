@@ -11,6 +11,7 @@ mod compilers;
 mod errors;
 mod junit;
 mod location;
+mod meaning;
 mod mentions;
 mod runners;
 mod summary;
@@ -19,8 +20,12 @@ mod tally;
 #[cfg(test)]
 mod tests;
 
-pub use errors::{Cause, ErrorMatch, find_errors};
+pub use errors::{Cause, ErrorMatch, find_errors, only_reports_failure};
 pub use location::Location;
+pub use meaning::{
+    blames_environment, forbids, is_cured_by, is_sandbox_refusal, is_unserved, offers_override, recommends,
+    reports_clash, shows_mendable, without_usage,
+};
 pub use summary::{error_lines, last_lines};
 pub use symptoms::{is_auto_fixable, is_temporary, is_tool_missing};
 pub use tally::{Tally, is_file, short_name};

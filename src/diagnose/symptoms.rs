@@ -31,6 +31,6 @@ impl Diagnosis {
     }
 }
 
-fn has_any(text: &str, phrases: &[&str]) -> bool {
+pub(super) fn has_any(text: &str, phrases: &[&str]) -> bool {
     phrases.iter().any(|phrase| text.contains(phrase))
 }

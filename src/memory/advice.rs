@@ -4,7 +4,9 @@
 //! short JSON string, labelled as data. Everything else is cut to one line too.
 
 use super::correction::Correction;
+use super::fix::Change;
 use super::lesson::{Fix, Id, Lesson};
+use super::trigger::{Mistake, Trigger};
 use super::unchanged::Unchanged;
 use crate::text;
 
@@ -19,6 +21,8 @@ pub struct Advice {
     pub text: String,
     /// Whether the command is to be refused, so that the model hears this before it runs.
     pub refuses: bool,
+    /// The changes of the fix that it offers after a failure. A fix that only adds quotes has none.
+    pub offers: Option<Vec<Change>>,
 }
 
 /// A fix, and the command line that results from applying it to the current step. The guard has passed that line.
@@ -30,13 +34,15 @@ pub struct FixedLine<'a> {
 /// What the agent can be told to do instead.
 pub struct Remedy<'a> {
     pub fixed: Option<FixedLine<'a>>,
+    /// The step with quotes around what the shell took for a pattern.
+    pub quoted: Option<String>,
     /// A person's own words.
     pub correction: Option<&'a str>,
 }
 
 impl Remedy<'_> {
     pub fn is_known(&self) -> bool {
-        self.fixed.is_some() || self.correction.is_some()
+        self.fixed.is_some() || self.quoted.is_some() || self.correction.is_some()
     }
 
     fn lines(&self) -> impl Iterator<Item = String> {
@@ -46,14 +52,16 @@ impl Remedy<'_> {
                 if fix.worked == 0 { "The fix".to_owned() } else { format!("What worked {}", times(fix.worked)) };
             format!("{label}: {}. Here that is: `{line}`", fix.describe())
         });
-        correction.into_iter().chain(fix)
+        let quoted =
+            self.quoted.as_ref().map(|line| format!("Quote it, or the shell expands it. Here that is: `{line}`"));
+        correction.into_iter().chain(fix).chain(quoted)
     }
 }
 
 impl Advice {
     fn new(id: Id, lines: impl IntoIterator<Item = String>) -> Self {
         let lines: Vec<_> = lines.into_iter().map(|line| one_line(&line)).collect();
-        Self { id, text: lines.join("\n"), refuses: false }
+        Self { id, text: lines.join("\n"), refuses: false, offers: None }
     }
 
     /// The advice for a step that repeats a known mistake.
@@ -72,7 +80,23 @@ impl Advice {
 
     /// The advice after an error that has occurred before and has a known fix.
     pub fn known_error(lesson: &Lesson, remedy: &Remedy) -> Self {
-        Self::new(lesson.id, ["this error has come up before.".to_owned()].into_iter().chain(remedy.lines()))
+        let opening = match &lesson.trigger {
+            Some(trigger) if remedy.quoted.is_some() => format!("{}.", trigger.describe()),
+            _ => "this error has come up before.".to_owned(),
+        };
+        let changes = remedy.fixed.as_ref().map(|fixed| fixed.fix.changes.clone());
+        let offers = changes.or(remedy.quoted.as_ref().map(|_| Vec::new()));
+        Self { offers, ..Self::new(lesson.id, [opening].into_iter().chain(remedy.lines())) }
+    }
+
+    /// The advice after a line that set the variable `name`, and then found no programs.
+    pub fn lost_path(lesson: &Lesson, name: &str) -> Self {
+        let (tie, way) =
+            if name == "PATH" { ("", ", or keep `$PATH` in it") } else { (", which in zsh is `PATH`", "") };
+        let text = format!(
+            "this line sets `{name}`{tie}, so the shell no longer finds programs. Give the variable another name{way}."
+        );
+        Self::new(lesson.id, [text])
     }
 
     /// The advice for a failed line that is being run again with nothing changed.
@@ -95,8 +119,14 @@ impl Advice {
 
 /// The mistake, where it holds and how often it was made.
 pub fn mistake(lesson: &Lesson) -> String {
-    let what =
-        lesson.trigger.as_ref().map_or_else(|| format!("`{}` fails", lesson.step.head()), |trigger| trigger.describe());
+    let what = match &lesson.trigger {
+        // The hook can see the program, so it is installed.
+        Some(Trigger { mistake: Mistake::Program { name }, .. }) if lesson.unseen => {
+            format!("`{name}` is not on the `PATH` of your shell")
+        }
+        Some(trigger) => trigger.describe(),
+        None => format!("`{}` fails", lesson.step.head()),
+    };
     let scope = if lesson.project.is_some() { "in this project" } else { "on this machine" };
     format!(
         "{what} ({} {scope})",

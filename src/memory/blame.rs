@@ -4,10 +4,10 @@
 //! never says which step of a line went wrong. So the output is read too, with care not to take an error in a log that
 //! is being shown for one that is happening.
 
-use super::imports;
 use super::step::{Step, Word, file_name};
 use super::trigger::{self, Mistake, Trigger};
 use super::workdir::Workdir;
+use super::{imports, path_variable, rule};
 use crate::diagnose::{self, Cause, ErrorMatch};
 use crate::model::Status;
 use crate::programs::{self, Role};
@@ -51,6 +51,14 @@ impl Failure {
     /// Whether the shell could not parse the line, so that no one step is to blame.
     pub fn is_about_whole_line(&self) -> bool {
         self.cause == Cause::Quoting && self.trigger.is_none()
+    }
+
+    /// The failure, given the whole of its line. A program is not missing if the line threw its own `PATH` away.
+    pub fn in_line(self, command: &str) -> Self {
+        if self.cause == Cause::Program && path_variable::is_lost_in(command, &self.error) {
+            return Self { cause: Cause::Quoting, signature: self.error.clone(), trigger: None, ..self };
+        }
+        self
     }
 }
 
@@ -124,7 +132,27 @@ impl Investigation<'_> {
     }
 
     fn culprit(&self, errors: &[ErrorMatch]) -> Option<Failure> {
-        errors.iter().find_map(|error| self.named_culprit(error)).or_else(|| self.likely_culprit(errors))
+        let named = errors.iter().find_map(|error| self.named_culprit(error));
+        named.or_else(|| self.forbidden_flag(errors)).or_else(|| self.likely_culprit(errors))
+    }
+
+    /// The failure of a step whose flag is ruled out here: "Squash merges are not allowed" for `--squash`. That is a
+    /// setting of this project's, whatever the step was used on.
+    fn forbidden_flag(&self, errors: &[ErrorMatch]) -> Option<Failure> {
+        if self.exit == 0 || errors.iter().any(|error| error.cause != Cause::Unknown) {
+            return None;
+        }
+        let mut lines = self.output.lines().rev().take(LAST_LINES).map(str::trim);
+        let error =
+            ErrorMatch { cause: Cause::Setup, line: lines.find(|line| diagnose::forbids(line))?, subject: None };
+        self.suspects().filter(|(_, step)| step.does_work() && !step.checks()).find_map(|(at, step)| {
+            let mut named = trigger::pieces(step).filter(|(_, piece)| rule::names_flag(error.line, piece, false));
+            // With two flags named, it is their meeting that is ruled out.
+            let (head, flag) = named.next().filter(|_| named.next().is_none())?;
+            let mut failure = self.failure(at, &error, Some(Mistake::Word { head, word: flag.to_owned() }));
+            failure.trigger.iter_mut().for_each(|trigger| trigger.dir = Some(step.dir.clone()));
+            Some(failure)
+        })
     }
 
     /// The failure of the step that contains the word that `error` complains of.
@@ -149,7 +177,7 @@ impl Investigation<'_> {
 
     /// Whether `error` can be the step's own message, rather than text that it was asked to show.
     fn may_have_printed(&self, step: &Step, error: &ErrorMatch) -> bool {
-        let blamed_by_status = self.exit != 0 && step.wiring.fails_line;
+        let blamed_by_status = self.exit != 0 && may_decide(step);
         step.does_work() || blamed_by_status || is_reported_by(step, error) || is_from_shell(error)
     }
 
@@ -211,9 +239,28 @@ impl Investigation<'_> {
             |error: &ErrorMatch| is_red && !matches!(error.cause, Cause::Program | Cause::Module | Cause::Code);
         errors.iter().filter(|error| !outranked(error)).find_map(|error| {
             let reporter = self.suspects().find(|(_, step)| is_reported_by(step, error));
-            let (at, _) = reporter.or_else(|| self.likely_worker(error))?;
+            let (at, _) = reporter.or_else(|| self.quoted_by(error)).or_else(|| self.likely_worker(error))?;
             Some(self.failure(at, &error.explained(self.output), None))
         })
+    }
+
+    /// The step whose operand `error` quotes, in a line that failed.
+    fn quoted_by(&self, error: &ErrorMatch) -> Option<(usize, &Step)> {
+        let is_quoted =
+            |word: &Word| ['\'', '"'].iter().any(|mark| error.line.contains(&format!("{mark}{}{mark}", word.text)));
+        let mut speakers = self.suspects().filter(|(_, step)| may_decide(step) && step.operands().any(is_quoted));
+        speakers.next().filter(|_| self.exit != 0 && error.cause != Cause::Code && !self.is_answer())
+    }
+
+    /// The last step that may have failed the line. A filter in a pipe seldom fails without giving its name.
+    fn last_decider(&self) -> Option<(usize, &Step)> {
+        let mut deciders = self.suspects().filter(|(_, step)| may_decide(step));
+        deciders.clone().rfind(|(_, step)| !step.wiring.is_piped_into).or_else(|| deciders.next_back())
+    }
+
+    /// The last step that starts a pipeline or stands alone.
+    fn last_source(&self) -> Option<(usize, &Step)> {
+        self.suspects().rfind(|(_, step)| !step.wiring.is_piped_into)
     }
 
     fn likely_worker(&self, error: &ErrorMatch) -> Option<(usize, &Step)> {
@@ -225,7 +272,7 @@ impl Investigation<'_> {
         let named = workers.clone().rfind(|(_, step)| self.output.contains(&step.head()));
         let checker = workers.clone().rfind(|(_, step)| error.cause == Cause::Code && step.checks());
         let by_status =
-            || self.suspects().rfind(|(_, step)| self.exit != 0 && step.wiring.fails_line && !self.is_answer());
+            || self.last_decider().or_else(|| self.last_source()).filter(|_| self.exit != 0 && !self.is_answer());
         checker.or(named).or_else(|| workers.clone().next_back()).or_else(by_status)
     }
 
@@ -247,11 +294,17 @@ impl Investigation<'_> {
     }
 
     fn unexplained(&self) -> Failure {
-        let deciders = self.suspects().filter(|(_, step)| step.wiring.fails_line);
-        let worker = deciders.clone().rfind(|(_, step)| step.does_work());
-        let at = worker.or_else(|| deciders.clone().next_back()).map_or(self.steps.len() - 1, |(at, _)| at);
+        let mut deciders = self.suspects().filter(|(_, step)| step.wiring.fails_line);
+        let worker = deciders.rfind(|(_, step)| step.does_work());
+        let blamed = worker.or_else(|| self.last_decider()).or_else(|| self.last_source());
+        let at = blamed.map_or(self.steps.len() - 1, |(at, _)| at);
         self.failure(at, &ErrorMatch::last_line_of(self.output), None)
     }
+}
+
+/// Whether the line's status may be the step's. `head` or `tail` at the end of a pipe has nothing to fail on.
+fn may_decide(step: &Step) -> bool {
+    step.wiring.fails_line && !(step.wiring.is_piped_into && step.is(Role::PassThrough))
 }
 
 /// Whether the message starts with the name of the step's program, as a Unix tool's errors do.

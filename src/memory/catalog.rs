@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::blame;
 use super::correction::{self, Correction};
-use super::difference::{self, Failed};
+use super::difference;
 use super::disk;
 use super::lesson::{Circumstances, Id, Lesson, LessonState, Record};
 use super::step;
@@ -196,7 +196,7 @@ pub(super) fn reported(command: &str, exit_code: i32, output: &str, workdir: &Wo
     let (command, output) = (secrets::redact(command), secrets::redact(&output));
     let steps = step::steps(&command, workdir);
     ensure!(!steps.is_empty(), "there is no command in `{}`", text::clip(&command, 80));
-    let failure = blame::assess_failure(&steps, exit_code, &output, workdir);
+    let failure = blame::assess_failure(&steps, exit_code, &output, workdir).in_line(&command);
     Ok(Lesson::new(
         &failure,
         &steps[failure.step],
@@ -207,16 +207,12 @@ pub(super) fn reported(command: &str, exit_code: i32, output: &str, workdir: &Wo
 /// The record of a person's correction. If it is the failed step with a small change, that change is a fix.
 pub(super) fn corrected(lesson: &Lesson, text: &str, workdir: &Workdir) -> Record {
     let text = text::clip(&secrets::redact(text.trim()), 1000).into_owned();
-    let failed = Failed {
-        step: &lesson.step,
-        cause: lesson.cause,
-        trigger: lesson.trigger.as_ref().filter(|_| !lesson.guessed),
-    };
+    let failed = lesson.failed();
     let there = Workdir { cwd: workdir.absolute(&lesson.step.dir), ..workdir.clone() };
     let changes =
         step::steps(&text, &there).last().and_then(|step| difference::between(failed, step)).unwrap_or_default();
-    let reveals =
-        difference::revealed_trigger(&lesson.step, &changes, true).unwrap_or_else(|| Trigger::words_of(&lesson.step));
+    let reveals = difference::revealed_trigger(failed, &changes, true)
+        .unwrap_or_else(|| Trigger::words_of(&lesson.step, &lesson.error));
     let project = lesson.project.clone().unwrap_or_else(|| workdir.project.clone());
     Record::Corrected { id: lesson.id, text, changes, project, reveals }
 }

@@ -24,7 +24,7 @@ use crate::model::{Action, Change, FileEdit, Finding, Kind, Outcome, Start, Stat
 use crate::records::faults;
 use crate::shell::Outline;
 use crate::sys::clock;
-use crate::{guard, programs, secrets};
+use crate::{clients, guard, programs, secrets};
 
 /// The trace's names for these checks.
 const BEFORE_COMMAND: &str = "pre-bash-recall";
@@ -80,6 +80,7 @@ fn before_command(cx: &Context, command: &str, reaches_model: bool) -> Report {
     };
     let shared = faults::noted("memory", shared::load(cx.dirs, cx.workspace, is_relevant)).unwrap_or_default();
     let unchanged = faults::noted("memory", List::of(cx).repeated_by(command, &workdir)).flatten();
+    let unchanged = unchanged.filter(|_| !cx.event.call().is_some_and(clients::leaves_sandbox));
     let may_refuse =
         reaches_model && cx.settings.memory.deny && cx.verdict < Verdict::Ask && check::suspended(cx).is_none();
     let sources = Sources { shared: &shared.lessons, unchanged: unchanged.as_slice(), may_refuse };

@@ -1,30 +1,18 @@
 //! The smallest difference between a step that failed and one that worked, if the two are related at all.
 //!
-//! Most successes that follow a failure have nothing to do with it, and a wrong fix is worse than none. So each kind
-//! of failure accepts only the kinds of difference that could have cured it.
+//! Most successes that follow a failure have nothing to do with it. A difference that is found here is only a candidate:
+//! [`super::rule`] decides whether it is a fix.
 
 use super::fix::{Change, typed};
-use super::step::{CHECKING, Step, Word, file_name};
-use super::trigger::{Mistake, Trigger};
+use super::rule::Failed;
+use super::step::{Step, Word, file_name};
+use super::trigger::{self, Mistake, Trigger};
 use crate::diagnose::Cause;
 use crate::programs;
+use crate::programs::table::conventions::{ASKING, CHECKING};
 
 /// With more changes than this, the success is a different command and not a fixed one.
 const MOST_CHANGES: usize = 3;
-
-/// A step that failed, as far as finding its fix needs it.
-#[derive(Clone, Copy)]
-pub struct Failed<'a> {
-    pub step: &'a Step,
-    pub cause: Cause,
-    pub trigger: Option<&'a Trigger>,
-}
-
-impl Failed<'_> {
-    fn mistake(&self) -> Option<&Mistake> {
-        self.trigger.map(|trigger| &trigger.mistake)
-    }
-}
 
 /// What turned `failed` into `worked`: empty if they are the same step, `None` if they are unrelated.
 pub fn between(failed: Failed, worked: &Step) -> Option<Vec<Change>> {
@@ -68,8 +56,6 @@ fn reworded(failed: Failed, worked: &Step) -> Option<Vec<Change>> {
         Some(Mistake::Program { .. } | Mistake::Module { .. }) => {
             (before.head() == worked.head() && before.environment() != worked.environment()).then(Vec::new)
         }
-        // A flag that makes a red test pass has usually skipped it.
-        _ if failed.cause == Cause::Code => None,
         _ => other_flags(before, worked),
     }
 }
@@ -78,7 +64,7 @@ fn reworded(failed: Failed, worked: &Step) -> Option<Vec<Change>> {
 fn other_program(failed: Failed, worked: &Step) -> Option<Change> {
     let (launcher, args) = failed.step.words.split_at(failed.step.launcher_length());
     let tool = programs::name_of(&launcher.last()?.text);
-    let (from, to) = match worked.words.iter().take(6).position(|word| programs::name_of(&word.text) == tool) {
+    let (from, to) = match place_of(tool, worked) {
         Some(at) => (launcher, same_tool(failed, worked, at)?),
         // A wrapper dropped: `sudo make` to `make`.
         None if texts(args) == texts(&worked.words) => (&failed.step.words[..=launcher.len()], &worked.words[..1]),
@@ -87,8 +73,22 @@ fn other_program(failed: Failed, worked: &Step) -> Option<Change> {
     Some(Change::Program { from: typed(from), to: typed(to) })
 }
 
+/// Which word of `worked` runs `tool`. A wrapper may name it before that, as a package to fetch.
+fn place_of(tool: &str, worked: &Step) -> Option<usize> {
+    let is_tool = |at: &usize| programs::name_of(&worked.words[*at].text) == tool;
+    let launched = programs::layers(&worked.words, programs::Change::Host).find(is_tool);
+    launched.or_else(|| (0..worked.words.len().min(6)).find(is_tool))
+}
+
 /// The words by which `worked` reaches the same tool, at word `at`: `uv run pytest`, `.venv/bin/pytest`, `python3`.
-fn same_tool<'a>(Failed { step: before, cause, .. }: Failed, worked: &'a Step, at: usize) -> Option<&'a [Word]> {
+fn same_tool<'a>(failed: Failed, worked: &'a Step, at: usize) -> Option<&'a [Word]> {
+    let Failed { step: before, cause, .. } = failed;
+    // Without the rejected word, any way of running it would have worked.
+    if let Some(Mistake::Word { word, .. }) = failed.mistake()
+        && !worked.args().iter().any(|arg| arg.pieces().any(|piece| piece == word))
+    {
+        return None;
+    }
     let (way, args) = worked.words.split_at(at + 1);
     let runs_it = at == 0 || worked.does_work() && !worked.installs() && !is_query(way);
     let same_args = texts(args) == texts(&before.words[before.launcher_length()..]);
@@ -105,7 +105,7 @@ fn other_tool<'a>(failed: Failed, worked: &'a Step) -> Option<&'a [Word]> {
     };
     let is_peer = match before.is_viewer() {
         true => worked.is_viewer() && cause == Cause::Program,
-        false => worked.does_work() && worked.name() != "git",
+        false => worked.does_work(),
     };
     if !tool_at_fault || !is_peer || is_query(&worked.words) {
         return None;
@@ -118,9 +118,9 @@ fn other_tool<'a>(failed: Failed, worked: &'a Step) -> Option<&'a [Word]> {
     let same_job = if operands.is_empty() {
         // With no operands to compare, only the names can show that the job is the same: a typing mistake, or `pytest`
         // and `bin/test`.
-        let both_say = |job: &&str| before.head().contains(job) && worked.head().contains(job);
+        let both_say = |job: &str| before.head().contains(job) && worked.head().contains(job);
         let is_bare = worked.operands().next().is_none() && failed.trigger.is_some();
-        is_bare && (strsim::damerau_levenshtein(before.name(), worked.name()) <= 1 || CHECKING.iter().any(both_say))
+        is_bare && (strsim::damerau_levenshtein(before.name(), worked.name()) <= 1 || CHECKING.split(' ').any(both_say))
     } else if cause.is_mistake() {
         operands.iter().all(|word| has(worked, &word.text))
     } else {
@@ -133,7 +133,7 @@ fn other_tool<'a>(failed: Failed, worked: &'a Step) -> Option<&'a [Word]> {
 
 /// Whether these words ask about something rather than run it: `pip show pytest`.
 fn is_query(words: &[Word]) -> bool {
-    words.iter().any(|word| matches!(&*word.text, "show" | "which" | "info" | "list" | "search" | "--help" | "help"))
+    words.iter().any(|word| programs::is_in(&word.text, ASKING))
 }
 
 fn shares_operands(before: &Step, worked: &Step) -> bool {
@@ -205,7 +205,10 @@ fn other_path(before: &Step, worked: &Step, path: &str) -> Option<Change> {
     let is_namesake = |part: &str| {
         [(part, name), (name, part)].iter().any(|(a, b)| a.rsplit_once('.').is_some_and(|(stem, _)| stem == *b))
     };
-    let added: Vec<_> = worked.args().iter().filter(|word| !word.is_flag() && !has(before, &word.text)).collect();
+    // The value of a new flag has another meaning: `find . -name cart.rs`.
+    let is_value = |pair: &[Word]| pair[0].is_flag() && !has(before, &pair[0].text) && pair[0].text.len() > 2;
+    let operands = worked.words.windows(2).filter(|pair| !is_value(pair)).map(|pair| &pair[1]);
+    let added: Vec<_> = operands.filter(|word| !word.is_flag() && !has(before, &word.text)).collect();
     let is_alike = |word: &&&Word| {
         word.text.split('/').any(|part| part == name || is_namesake(part))
             || strsim::damerau_levenshtein(file_name(&word.text), name) <= 1
@@ -243,19 +246,25 @@ fn other_flags(before: &Step, worked: &Step) -> Option<Vec<Change>> {
 ///
 /// One success may be chance: `git checkout x` works where `git checkout -b x` failed, yet `-b` is no mistake. So
 /// unless `is_general`, the trigger is only the very words that failed.
-pub fn revealed_trigger(failed: &Step, changes: &[Change], is_general: bool) -> Option<Trigger> {
+pub fn revealed_trigger(
+    Failed { step: failed, error, .. }: Failed,
+    changes: &[Change],
+    is_general: bool,
+) -> Option<Trigger> {
     let mistake = match changes {
         [] | [Change::Before { .. }] => return None,
         [Change::Word { from, .. }] if is_general => Mistake::Word { head: failed.head(), word: from.clone() },
-        [Change::Word { .. } | Change::Flags { .. }] => return Some(Trigger::words_of(failed)),
+        [Change::Word { .. } | Change::Flags { .. }] => return Some(Trigger::words_of(failed, error)),
         _ if is_general => Mistake::Head { head: failed.head() },
-        _ => return Some(Trigger::words_of(failed)),
+        _ => return Some(Trigger::words_of(failed, error)),
     };
     Some(Trigger::new(mistake, failed))
 }
 
 fn has(step: &Step, text: &str) -> bool {
-    step.words.iter().any(|word| word.text == text)
+    step.words
+        .iter()
+        .any(|word| word.text == text || !programs::is_flag(text) && trigger::is_same_but_for_ids(&word.text, text))
 }
 
 fn texts(words: &[Word]) -> Vec<&str> {

@@ -5,13 +5,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::step::{Step, Word, variable_name};
+use super::step::{self, Step, Word, variable_name};
 use super::workdir;
 use crate::shell::quote;
-
-/// What the name of a flag or variable has in it, in lower case, if it overrules a check instead of satisfying it.
-const OVERRULING: &[&str] =
-    &["allow-empty", "force", "husky", "insecure", "no-verify", "no_verify", "skip", "snapshot", "unauthorized"];
 
 /// One difference. Words are kept as typed.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -63,6 +59,16 @@ pub fn apply(changes: &[Change], step: &Step) -> Option<String> {
     first.append(&mut step.setup);
     first.push(step.text());
     Some(first.join(" && "))
+}
+
+/// `step` with quotes around each bare word that has `text` in it, if there is such a word.
+pub fn quoted(step: &Step, text: &str) -> Option<String> {
+    let mut mended = step.clone();
+    for word in mended.words.iter_mut().skip(1).filter(|word| word.text == word.typed && word.text.contains(text)) {
+        // Double quotes keep a variable working.
+        word.typed = if word.text.contains('$') { format!("\"{}\"", word.text) } else { quote(&word.text).into() };
+    }
+    (mended.words != step.words).then(|| apply(&[], &mended))?
 }
 
 fn replace_word(words: &mut Vec<Word>, from: &str, to: &[String], with_value: bool) -> Option<()> {
@@ -118,18 +124,9 @@ impl Change {
         }
     }
 
-    /// Whether it bypasses the check that failed, as `--force` does. That may have been right once, but it must not be
-    /// taught as a fix.
-    pub fn overrules(&self) -> bool {
-        let is_overruling = |word: &str| {
-            let name = variable_name(word).to_ascii_lowercase();
-            OVERRULING.iter().any(|part| name.contains(part))
-        };
-        match self {
-            Self::Flags { add } => add == &["-f"] || add.first().is_some_and(|flag| is_overruling(flag)),
-            Self::Variable { set } => is_overruling(set),
-            _ => false,
-        }
+    /// Whether it leaves the step's words as they are, and changes only where or with what the step runs.
+    pub fn is_of_surroundings(&self) -> bool {
+        matches!(self, Self::Variable { .. } | Self::Directory { .. } | Self::Setup { .. })
     }
 
     /// Whether it refers to nothing that belongs to one project, so that it may be offered in others.
@@ -140,7 +137,9 @@ impl Change {
                 to.iter().all(|word| !word.contains('/')) && to.last().is_some_and(is_variant) && to.len() <= from.len()
             }
             Self::Word { to: words, .. } | Self::Flags { add: words } => words.iter().all(|word| !word.contains('/')),
-            Self::Before { run } => !run.contains('/'),
+            Self::Before { run } => {
+                !run.contains('/') && step::alone(run).is_some_and(|step| step.packages().next().is_some())
+            }
             Self::Variable { .. } | Self::Directory { .. } | Self::Setup { .. } => false,
         }
     }

@@ -7,17 +7,16 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::advice::Advice;
 use super::blame::{self, Assessment, Failure};
-use super::difference::{self, Failed};
-use super::disk;
 use super::fix::{self, Change};
 use super::learner::{Budget, Learner};
 use super::lesson::{Circumstances, Id, Lesson, Reason, Record};
 use super::notes::{self, Level, OpenFailure};
 use super::step::{self, Step, file_name};
-use super::trigger;
 use super::unchanged::Unchanged;
+use super::{difference, disk, path_variable, trigger};
 use crate::diagnose::{self, Cause};
 use crate::model::Status;
+use crate::programs::Role;
 use crate::records::faults;
 use crate::{secrets, text};
 
@@ -51,6 +50,8 @@ pub struct Learned {
     /// Its failure, if running the same line again with nothing changed deserves a warning.
     pub unchanged: Option<Unchanged>,
     pub advice: Option<Advice>,
+    /// The lessons of the recent failures that it got past, by a fix or otherwise.
+    pub solved: Vec<Id>,
 }
 
 /// How far a step got.
@@ -80,6 +81,7 @@ impl Learner<'_> {
         }
 
         let mut budget = Budget::default();
+        let mut solved: Vec<_> = self.notes.open.iter().map(|open| open.id).collect();
         for (at, step) in steps.iter().enumerate() {
             match progress(&assessment, at, step) {
                 Some(reached) => self.note_success(step, reached, &output, &mut budget),
@@ -89,20 +91,23 @@ impl Learner<'_> {
                 None => {}
             }
         }
+        solved.retain(|id| self.notes.open.iter().all(|open| open.id != *id));
         self.notes.open.retain_mut(|open| {
             open.age += 1;
             open.age < FIX_WINDOW
         });
 
         let Assessment::Failed(failure) = assessment else {
-            return Learned { passed: assessment == Assessment::Passed, ..Learned::default() };
+            return Learned { passed: assessment == Assessment::Passed, solved, ..Learned::default() };
         };
+        let failure = failure.in_line(command);
         let step = &steps[failure.step];
         let lesson = self.capture(&failure, steps, command, &redacted);
         Learned {
             passed: false,
             unchanged: is_rerun_futile(&lesson, step).then(|| Unchanged::new(command, self.workdir, &lesson)),
-            advice: self.known_fix(&lesson, step),
+            advice: self.lost_path(&lesson, command).or_else(|| self.known_fix(&lesson, step)),
+            solved,
             failed: Some(Box::new(lesson)),
         }
     }
@@ -121,8 +126,7 @@ impl Learner<'_> {
         self.records.push(Record::Failed(Box::new(lesson.clone())));
 
         let id = lesson.id;
-        self.notes.met.retain(|met| *met != id);
-        notes::push_bounded(&mut self.notes.met, id, 12);
+        self.notes.meet(id);
         self.notes.open.retain(|open| open.id != id);
         if step.text().len() <= LONGEST_FIXABLE && !failure.is_about_whole_line() {
             let heads = steps.iter().filter(|step| step.prepares()).take(4).map(Step::head).collect();
@@ -132,6 +136,7 @@ impl Learner<'_> {
                 step: lesson.step.clone(),
                 cause,
                 error,
+                output: lesson.output.clone(),
                 trigger,
                 heads,
                 age: 0,
@@ -143,15 +148,32 @@ impl Learner<'_> {
         lesson
     }
 
+    /// Why a program was not found, if the line threw away its own `PATH`.
+    fn lost_path(&mut self, failed: &Lesson, command: &str) -> Option<Advice> {
+        let is_not_found = || diagnose::find_errors(&failed.error).iter().any(|error| error.cause == Cause::Program);
+        let name = path_variable::lost_through(command, &failed.error).filter(|_| is_not_found())?;
+        self.notes.mark_told(self.agent?, Id::of(&[name]), Level::Fix).then(|| Advice::lost_path(failed, name))
+    }
+
     /// The fix that worked when this error came up before.
     fn known_fix(&mut self, failed: &Lesson, step: &Step) -> Option<Advice> {
         let agent = self.agent?;
-        let alike = faults::noted("memory", self.store.alike(failed.id, &failed.signature))?;
+        let mut alike = faults::noted("memory", self.store.alike(failed.id, &failed.signature))?;
+        // The first failure of its kind is not stored yet, and may have a remedy that needs no learning.
+        alike.push(failed.clone());
         // Another command's lesson applies only if the error is a mistake's. Two red tests may print the same line for
         // different reasons.
-        let is_same =
-            |lesson: &&Lesson| lesson.id == failed.id || failed.cause != Cause::Code && !failed.error.is_empty();
+        let is_same = |lesson: &&Lesson| {
+            lesson.id == failed.id || !failed.failed().is_of_code() && !diagnose::only_reports_failure(&failed.error)
+        };
         let is_ours = |lesson: &&Lesson| lesson.project.as_ref().is_none_or(|project| *project == self.workdir.project);
+        // A fix must answer this failure too, whose output may differ in all but one line.
+        let narrowed = |mut lesson: Lesson| {
+            lesson.restore_fixes();
+            lesson.fixes.retain(|fix| if fix.vouched { lesson.id == failed.id } else { failed.accepts(fix) });
+            lesson
+        };
+        let alike: Vec<_> = alike.into_iter().map(narrowed).collect();
         let mut remedies =
             alike.iter().filter(is_same).filter(is_ours).map(|lesson| (lesson, self.remedy(lesson, step)));
         let (lesson, remedy) = remedies.find(|(_, remedy)| remedy.is_known())?;
@@ -180,37 +202,44 @@ impl Learner<'_> {
         }
     }
 
-    /// Closes the open failures of which `step` is a successful retry, and records what changed as their fix. Returns
-    /// the failures for which something did change.
+    /// Closes the open failures of which `step` is a successful retry, and records what changed as their fix if it is
+    /// one. Returns the failures that a change to the step itself has fixed.
     fn find_fixes(&mut self, step: &Step, reached: Reached) -> Vec<Id> {
         let mut fixed = Vec::new();
         for open in std::mem::take(&mut self.notes.open) {
-            let failed = Failed { step: &open.step, cause: open.cause, trigger: open.trigger.as_ref() };
+            let failed = open.failed();
             let got_past_it = reached == Reached::End || open.cause.is_mistake();
-            let Some(mut changes) = difference::between(failed, step).filter(|_| got_past_it) else {
+            let Some(changes) = difference::between(failed, step).filter(|_| got_past_it) else {
                 self.notes.open.push(open);
                 continue;
             };
-            if changes.is_empty() {
-                changes.extend(open.prepared.filter(|_| !open.edited).map(|run| Change::Before { run }));
-            } else {
-                fixed.push(open.id);
-            }
-            let is_cure = !changes.is_empty() && !changes.iter().any(Change::overrules);
+            let is_same_step = changes.iter().all(Change::is_of_surroundings) && open.step.dir == step.dir;
+            let changes = match failed.fix_within(changes) {
+                Some(changes) => {
+                    fixed.push(open.id);
+                    changes
+                }
+                None if is_same_step => match open.prepared.clone().filter(|_| !open.edited) {
+                    Some(run) => vec![Change::Before { run }],
+                    None => continue,
+                },
+                // That was something else, and the fix may still come.
+                None => {
+                    self.notes.open.push(open);
+                    continue;
+                }
+            };
             // If a file was edited in between, the edit may be the real fix, unless the error blamed a word of the
             // command.
-            if is_cure && (!open.edited || open.trigger.is_some()) {
-                let is_named = |change: &Change| matches!(change, Change::Variable { set } if open.error.contains(step::variable_name(set)));
+            if !open.edited || open.trigger.is_some() {
+                let is_named = |change: &Change| matches!(change, Change::Variable { set } if failed.suggests(step::variable_name(set)));
                 let is_general = open.cause.is_mistake() || changes.iter().any(is_named);
-                // A test that passes under another runner was more likely flaky than run wrongly.
-                let is_informative = open.cause != Cause::Code || !matches!(changes[0], Change::Program { .. });
-                let reveals = difference::revealed_trigger(&open.step, &changes, is_general).filter(|_| is_informative);
-                self.records.push(Record::Fixed {
-                    id: open.id,
-                    changes,
-                    project: self.workdir.project.clone(),
-                    reveals,
-                });
+                // An error that asks for a flag is most often about the state of things, which the retry has changed.
+                let is_one_off = !is_general
+                    && matches!(&changes[..], [Change::Flags { add }] if !diagnose::is_cured_by(open.output.lines(), &add[0]));
+                let reveals = difference::revealed_trigger(failed, &changes, is_general).filter(|_| !is_one_off);
+                let project = self.workdir.project.clone();
+                self.records.push(Record::Fixed { id: open.id, changes, project, reveals });
             }
         }
         fixed
@@ -240,9 +269,12 @@ impl Learner<'_> {
         }
     }
 
-    /// Retires the lessons about missing paths that `step` has now created, parent folders included.
+    /// Retires the lessons about missing paths that `step` has now created or opened, parent folders included.
     fn note_made(&mut self, step: &Step) {
-        let paths: Vec<_> = step.makes().take(16).map(|path| self.workdir.resolve(&step.dir, path)).collect();
+        let opens = step.wiring.proven_by_success && step.is(Role::Opens);
+        let opened = step.args().iter().filter(|word| opens && trigger::may_be_path(word) && word.text.contains('/'));
+        let known = step.makes().chain(opened.map(|word| &*word.text));
+        let paths: Vec<_> = known.take(16).map(|path| self.workdir.resolve(&step.dir, path)).collect();
         let made = paths.iter().flat_map(|path| Path::new(path).ancestors().take(3));
         let topics: Vec<_> = made.map(|path| trigger::path_topic(&path.to_string_lossy())).collect();
         self.active_lessons(&topics).iter().for_each(|lesson| self.retire(lesson.id, Reason::CauseGone));
@@ -251,7 +283,7 @@ impl Learner<'_> {
     /// Notes a setup step as the possible fix of the open failures. An install also retires the lessons about the
     /// programs and modules that were missing.
     fn note_preparation(&mut self, step: &Step) {
-        let (prepares, installs) = (step.prepares(), step.installs());
+        let installs = step.installs();
         let mut cured = Vec::new();
         for open in self
             .notes
@@ -259,20 +291,20 @@ impl Learner<'_> {
             .iter_mut()
             .filter(|open| installs || open.step.head() != step.head() && !open.heads.contains(&step.head()))
         {
-            let may_cure =
-                prepares || open.prepared.is_none() && open.cause != Cause::Code && step.program().contains('/');
-            if may_cure
+            let run = step.text();
+            let can_be_repeated = step.wiring.input.is_empty() && run.len() <= LONGEST_FIXABLE / 3;
+            let is_elsewhere = step.dir != open.step.dir;
+            if can_be_repeated
+                && !is_elsewhere
                 && open.step.words != step.words
-                && step.wiring.input.is_empty()
-                && step.text().len() <= LONGEST_FIXABLE / 3
+                && open.failed().is_fixed_by(&[Change::Before { run: run.clone() }])
             {
-                open.prepared = Some(step.text());
+                open.prepared = Some(run);
             }
             cured.extend((installs && matches!(open.cause, Cause::Program | Cause::Module)).then_some(open.id));
         }
         if installs {
-            let names =
-                step.operands().filter_map(|word| file_name(&word.text).split(['@', '=', '<', '>', '[']).next());
+            let names = step.packages().map(file_name);
             let topics: Vec<_> =
                 names.flat_map(|name| [trigger::program_topic(name), trigger::module_topic(name)]).collect();
             cured.extend(self.active_lessons(&topics).iter().map(|lesson| lesson.id));
@@ -281,11 +313,15 @@ impl Learner<'_> {
     }
 }
 
-/// Whether running the same line again deserves a warning. It does not if the lesson's trigger will give a better one,
-/// or if the error is temporary and a retry may work.
+/// Whether running the same line again deserves a warning. It does not if the lesson's trigger will give a better one.
+/// Nor does it if the cause may lie outside the worktree, since "nothing has changed" is known only of that.
 fn is_rerun_futile(failure: &Lesson, step: &Step) -> bool {
-    let may_pass = failure.cause != Cause::Code && diagnose::is_temporary(&failure.error);
-    (failure.standing().is_none() || step.needs_no_warning(failure.cause)) && !may_pass
+    let is_in_worktree = match failure.cause {
+        Cause::Access => false,
+        Cause::Unknown => step.checks() || trigger::belongs_to_project(step),
+        _ => true,
+    };
+    (failure.standing().is_none() || step.needs_no_warning(failure.cause)) && is_in_worktree && !failure.is_passing()
 }
 
 /// How far step number `at` is known to have got.

@@ -9,7 +9,7 @@ use super::lesson::{Id, Lesson, Reason, Record};
 use super::notes::{self, Notes, Offer};
 use super::step::{self, Step};
 use super::store::Store;
-use super::trigger::{self, Candidate};
+use super::trigger::{self, Candidate, Mistake};
 use super::workdir::Workdir;
 use crate::diagnose::Cause;
 use crate::records::faults;
@@ -101,7 +101,11 @@ impl<'a> Learner<'a> {
             (self.is_safe)(&format!("cd {} && {line}", shell::quote(&folder.to_string_lossy())))
                 .then_some(FixedLine { fix, line })
         });
-        Remedy { fixed, correction: lesson.correction.as_deref().filter(|text| (self.is_safe)(text)) }
+        let quoted = match lesson.failed().mistake() {
+            Some(Mistake::Text { text, unquoted: true, .. }) => fix::quoted(step, text).filter(|it| (self.is_safe)(it)),
+            _ => None,
+        };
+        Remedy { fixed, quoted, correction: lesson.correction.as_deref().filter(|text| (self.is_safe)(text)) }
     }
 
     /// Counts the lesson as shown, and watches for its fix to be taken.

@@ -11,9 +11,10 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::blame::Failure;
 use super::fix::{self, Change};
+use super::rule::Failed;
 use super::step::Step;
 use super::store::Key;
-use super::trigger::Trigger;
+use super::trigger::{self, Trigger};
 use super::workdir::Workdir;
 use crate::diagnose::Cause;
 use crate::text;
@@ -95,6 +96,9 @@ pub struct Lesson {
     pub last_failed: u64,
     pub retired: Option<Retirement>,
     pub fixes: Vec<Fix>,
+    /// Fixes that do not pass the [rule](super::rule) for the latest failure. They are kept, and never shown.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unfit_fixes: Vec<Fix>,
     /// What a person said to do instead.
     pub correction: Option<String>,
     /// How often it was shown to the agent, how often its fix was then followed, and how often that worked.
@@ -125,6 +129,9 @@ pub struct Fix {
     pub worked: u32,
     /// Whether it failed the last time that it was taken.
     pub lapsed: bool,
+    /// Whether a person gave it, so that it needs no evidence.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub vouched: bool,
 }
 
 /// When and why a lesson stopped applying. Another failure brings it back.
@@ -199,13 +206,14 @@ impl Lesson {
         let identity = match &failure.trigger {
             Some(trigger) => serde_json::to_string(trigger).unwrap_or_default(),
             None if failure.cause.is_mistake() => [&*step.dir, &step.head(), &failure.signature].join("\0"),
-            None => [&*step.dir, &step.text(), &failure.signature].join("\0"),
+            None => {
+                let words = step.words.iter().map(|word| trigger::without_ids(&word.typed));
+                let text = step.variables.iter().cloned().chain(words).collect::<Vec<_>>().join(" ");
+                [&*step.dir, &text, &failure.signature].join("\0")
+            }
         };
         let guessed = failure.trigger.is_none();
-        // An unexplained failure of a test or a build is most likely a fault in the code, not in the command.
-        let is_code_failure = failure.cause == Cause::Code || failure.cause == Cause::Unknown && step.checks();
-        let may_recur = !is_code_failure && !failure.is_about_whole_line() && step.does_work();
-        Self {
+        let mut lesson = Self {
             id: Id::of(&[project.as_deref().unwrap_or_default(), &identity]),
             global: is_machine_wide || !circumstances.workdir.is_repository,
             project,
@@ -216,7 +224,7 @@ impl Lesson {
             error: failure.error.clone(),
             output: text::clip_middle(circumstances.output.trim(), LONGEST_OUTPUT).into_owned(),
             signature: failure.signature.clone(),
-            trigger: failure.trigger.clone().or_else(|| may_recur.then(|| Trigger::words_of(&step))),
+            trigger: failure.trigger.clone(),
             step,
             guessed,
             unseen: false,
@@ -227,11 +235,22 @@ impl Lesson {
             last_failed: circumstances.at,
             retired: None,
             fixes: Vec::new(),
+            unfit_fixes: Vec::new(),
             correction: None,
             shown: 0,
             followed: 0,
             worked: 0,
+        };
+        if guessed && !failure.is_about_whole_line() {
+            lesson.trigger = lesson.guess();
         }
+        lesson
+    }
+
+    /// Its latest failure, as evidence for a fix.
+    pub(super) fn failed(&self) -> Failed<'_> {
+        let Self { step, cause, trigger, error, output, .. } = self;
+        Failed { step, cause: *cause, trigger: trigger.as_ref().filter(|_| !self.guessed), error, output }
     }
 
     /// The trigger, if the agent should be warned of it. A guessed trigger counts once it has failed in a second
@@ -281,7 +300,7 @@ impl Lesson {
             return;
         }
         if self.guessed && self.trigger != new.trigger {
-            (self.trigger, self.streak) = (new.trigger, 0);
+            (self.trigger, self.guessed, self.streak) = (new.trigger, new.guessed, 0);
         }
         if self.retired.is_none_or(|retirement| retirement.at <= new.last_failed) {
             self.retired = None;
@@ -297,14 +316,17 @@ impl Lesson {
         (self.unseen, self.session, self.last_failed) = (new.unseen, new.session, new.last_failed);
     }
 
+    /// Counts `successes` for a fix. A person's has none to begin with.
     fn credit(&mut self, changes: &[Change], project: &str, successes: u32) {
         let known = self.fixes.iter().position(|fix| fix.changes == changes && fix.project == project);
-        let worked = known.map_or(0, |at| self.fixes.remove(at).worked) + successes;
+        let known = known.map(|at| self.fixes.remove(at));
+        let vouched = successes == 0 || known.as_ref().is_some_and(|fix| fix.vouched);
+        let worked = known.map_or(0, |fix| fix.worked) + successes;
         if self.fixes.len() == MOST_FIXES {
             let weakest = (0..MOST_FIXES).min_by_key(|&at| self.fixes[at].worked);
             self.fixes.remove(weakest.unwrap_or_default());
         }
-        self.fixes.push(Fix { changes: changes.to_vec(), project: project.to_owned(), worked, lapsed: false });
+        self.fixes.push(Fix { changes: changes.to_vec(), project: project.to_owned(), worked, lapsed: false, vouched });
     }
 
     fn adopt(&mut self, trigger: Option<&Trigger>) {
@@ -341,8 +363,10 @@ impl Record {
     /// The lesson after this record. A lesson that was forgotten comes back only by failing again.
     pub(super) fn apply(&self, lesson: Option<Lesson>) -> Option<Lesson> {
         let Some(mut lesson) = lesson else {
-            return if let Self::Failed(new) = self { Some((**new).clone()) } else { None };
+            return if let Self::Failed(new) = self { Some((**new).clone().reviewed()) } else { None };
         };
+        // The record may be about any of the fixes, and the review sorts them out again.
+        lesson.restore_fixes();
         match self {
             Self::Failed(new) => lesson.repeat((**new).clone()),
             Self::Fixed { changes, project, reveals, .. } => {
@@ -367,6 +391,6 @@ impl Record {
             }
             Self::Retired { .. } => {}
         }
-        Some(lesson)
+        Some(lesson.reviewed())
     }
 }

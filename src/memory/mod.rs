@@ -2,7 +2,7 @@
 //!
 //! Warning whenever a command has failed before is mostly wrong, because most failures are red
 //! tests that the next edit cures. So the memory works out *why* a command failed, keeps only the
-//! part that was at fault, and watches the next few commands for the fix.
+//! part that was at fault, and watches the next few commands for the fix. `rule` says what counts as one.
 //!
 //! ```text
 //! line -> steps -> blame  -> lesson + trigger -> store      after a command  (learn)
@@ -31,11 +31,15 @@ mod learner;
 mod lesson;
 mod notes;
 mod one_off;
+mod path_variable;
 mod preference;
 mod recall;
+mod review;
+mod rule;
 mod scripts;
 mod search;
 pub mod shared;
+mod source;
 mod step;
 mod store;
 pub mod terraphim;

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::fix::Change;
 use super::imports::WrittenFiles;
 use super::lesson::Id;
+use super::rule::Failed;
 use super::step::Step;
 use super::trigger::Trigger;
 use super::workdir::Workdir;
@@ -26,6 +27,8 @@ pub struct Notes {
     /// A hash of the last call that `learn hook` stored, so that the main hook does not store it again.
     pub captured: Option<Id>,
     pub files: WrittenFiles,
+    /// The lessons that have failed since the session last edited a file, once it has edited one.
+    since_edit: Option<Vec<Id>>,
     said: Vec<Told>,
 }
 
@@ -40,6 +43,8 @@ pub struct OpenFailure {
     pub step: Step,
     pub cause: Cause,
     pub error: String,
+    #[serde(default)]
+    pub output: String,
     pub trigger: Option<Trigger>,
     /// The heads of the setup steps in the line that failed. Running one of them again cannot be the fix.
     pub heads: Vec<String>,
@@ -47,8 +52,15 @@ pub struct OpenFailure {
     pub age: u8,
     /// Whether a file has been edited since, which would explain any success.
     pub edited: bool,
-    /// The latest setup step that has run since, which may be the fix.
+    /// The latest step since that supplies what the error asked for, and so may be the fix.
     pub prepared: Option<String>,
+}
+
+impl OpenFailure {
+    pub fn failed(&self) -> Failed<'_> {
+        let Self { step, cause, trigger, error, output, .. } = self;
+        Failed { step, cause: *cause, trigger: trigger.as_ref(), error, output }
+    }
 }
 
 /// A fix that was offered to the agent.
@@ -106,13 +118,33 @@ impl Notes {
 
     /// Notes that a file tool changed the file at the stored `path`. `content` is its new text, if that is known.
     pub fn edit(&mut self, path: &str, content: Option<&str>) {
-        self.open.iter_mut().for_each(|open| open.edited = true);
+        self.note_edit();
         self.files.write(path, content);
+    }
+
+    fn note_edit(&mut self) {
+        self.open.iter_mut().for_each(|open| open.edited = true);
+        self.since_edit = Some(Vec::new());
+    }
+
+    /// Notes that the lesson `id` has failed.
+    pub fn meet(&mut self, id: Id) {
+        for list in std::iter::once(&mut self.met).chain(&mut self.since_edit) {
+            list.retain(|met| *met != id);
+            push_bounded(list, id, 12);
+        }
+    }
+
+    /// Whether the session has edited a file since the lesson `id` last failed.
+    pub fn has_edited_since(&self, id: Id) -> bool {
+        self.since_edit.as_ref().is_some_and(|failed| !failed.contains(&id))
     }
 
     /// Notes what `step` did to files.
     pub fn follow(&mut self, step: &Step, workdir: &Workdir) {
-        self.open.iter_mut().for_each(|open| open.edited |= step.edits());
+        if step.edits() {
+            self.note_edit();
+        }
         self.files.follow(step, workdir);
     }
 }

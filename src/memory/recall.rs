@@ -1,7 +1,6 @@
 //! Recall before a command: finds the known mistakes that it is about to repeat.
 
 use super::advice::{Advice, Remedy};
-use super::disk;
 use super::fix::Change;
 use super::learner::{Budget, Learner};
 use super::lesson::{Lesson, Reason, Record};
@@ -9,6 +8,8 @@ use super::notes::Level;
 use super::step::Step;
 use super::trigger::Mistake;
 use super::unchanged::Unchanged;
+use super::{disk, source};
+use crate::diagnose;
 
 /// The most pieces of advice for one command. A model would not read more.
 const MOST_ADVICE: usize = 2;
@@ -66,10 +67,15 @@ impl Learner<'_> {
             Mistake::Head { .. } | Mistake::Words { .. } => earlier.iter().any(|step| step.edits() || step.prepares()),
             _ => earlier.iter().any(Step::installs),
         };
-        if by_line {
+        // A path that was there even when the command failed was looked for from a folder that we did not know of.
+        let is_contradicted = lesson.unseen && matches!(trigger.mistake, Mistake::Path { .. });
+        if by_line || is_contradicted {
             return true;
         }
-        let is_gone = self.is_live && disk::cause_is_gone(lesson, &step.dir, self.workdir);
+        let is_rewritten =
+            || self.notes.has_edited_since(lesson.id) || self.is_live && source::has_changed(lesson, self.workdir);
+        let is_gone = self.is_live && disk::cause_is_gone(lesson, &step.dir, self.workdir)
+            || source::decides(lesson) && is_rewritten();
         if is_gone {
             self.retire(lesson.id, Reason::CauseGone);
         }
@@ -92,7 +98,9 @@ impl Learner<'_> {
 
     fn warn_of_rerun(&mut self, command: &str, steps: &[Step], unchanged: &[Unchanged]) -> Option<Advice> {
         let failure = unchanged.iter().find(|failure| failure.is_repeated_by(command, self.workdir, self.now))?;
-        if self.is_live && failure.was_touched(steps, self.workdir)
+        // Version 1 listed a sandbox's refusals too.
+        if diagnose::is_sandbox_refusal(&failure.error)
+            || self.is_live && failure.was_touched(steps, self.workdir)
             || !self.notes.mark_told(self.agent?, failure.lesson, Level::Warning)
         {
             return None;

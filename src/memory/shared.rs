@@ -10,6 +10,7 @@ use super::blame::Failure;
 use super::correction::Correction;
 use super::fix::Change;
 use super::lesson::{Circumstances, Fix, Lesson};
+use super::rule::Failed;
 use super::step::{self, Step};
 use super::trigger::Trigger;
 use super::workdir::Workdir;
@@ -57,6 +58,9 @@ struct SharedLesson {
     example: String,
     cause: Cause,
     error: String,
+    /// The line of output that calls for the fix, where `error` alone does not.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    evidence: String,
     correction: Option<String>,
     mistake: Trigger,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -94,17 +98,19 @@ impl Document {
 impl SharedLesson {
     fn into_lesson(self, workdir: &Workdir) -> Option<Lesson> {
         let step: Step = step::steps(&self.example, workdir).pop()?;
-        let Self { cause, error, correction, mistake, fix, example } = self;
+        let Self { cause, error, evidence, correction, mistake, fix, example } = self;
         let failure = Failure { step: 0, cause, error, signature: String::new(), exit: 1, trigger: Some(mistake) };
-        let circumstances = Circumstances { command: &example, output: "", workdir, session: 0, at: clock::now_ms() };
-        let fix =
-            (!fix.is_empty()).then(|| Fix { changes: fix, project: workdir.project.clone(), worked: 0, lapsed: false });
-        Some(Lesson {
+        let circumstances =
+            Circumstances { command: &example, output: &evidence, workdir, session: 0, at: clock::now_ms() };
+        let project = workdir.project.clone();
+        let fix = (!fix.is_empty()).then_some(Fix { changes: fix, project, worked: 0, lapsed: false, vouched: false });
+        let lesson = Lesson {
             failures: 0,
             fixes: fix.into_iter().collect(),
             correction,
             ..Lesson::new(&failure, &step, &circumstances)
-        })
+        };
+        Some(lesson.reviewed()).filter(|lesson| lesson.standing().is_some())
     }
 }
 
@@ -127,6 +133,12 @@ pub fn trust_items(env: &Environment) -> Result<Vec<Item>> {
     let permits =
         lessons.chain(corrections.iter().map(Correction::describe)).map(|line| format!("tell the model: {line}"));
     Ok(vec![Item { kind: TRUST_KIND, name: FILE.to_owned(), permits: permits.collect(), content: text.into_bytes() }])
+}
+
+/// The line of the lesson's output that a colleague's copy needs, besides the error, to accept `fix`.
+fn evidence<'a>(lesson: &'a Lesson, fix: &Fix) -> Option<&'a str> {
+    let mut lines = std::iter::once("").chain(lesson.output.lines().map(str::trim));
+    lines.find(|output| Failed { output, ..lesson.failed() }.is_fixed_by(&fix.changes))
 }
 
 /// What [`export`] made.
@@ -155,6 +167,7 @@ pub fn export(existing: &str, lessons: &[Lesson], corrections: &[Correction], wo
             example: portable(&lesson.step.text()),
             cause: lesson.cause,
             error: portable(&lesson.error),
+            evidence: portable(fix.and_then(|fix| evidence(lesson, fix)).unwrap_or_default()),
             correction,
             mistake: mistake.clone(),
             fix: fix.map(|fix| fix.changes.clone()).unwrap_or_default(),

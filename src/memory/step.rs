@@ -9,6 +9,9 @@ use serde::{Deserialize, Serialize};
 
 use super::workdir::Workdir;
 use crate::diagnose::Cause;
+use crate::programs::table::conventions::{
+    ACTIVATING, CHECKING, GENERATING, INSTALLING, MENDING, PREPARING, RUNNING, STARTING, has_part,
+};
 use crate::programs::{self, Arg, Change, Job, Known, Role};
 use crate::shell::{self, Join, Nesting, Outline, Simple, Token};
 use crate::text;
@@ -23,22 +26,6 @@ const LONGEST_STORED_WORD: usize = 400;
 
 /// A program in one of these folders is the system's own, and so is the one that the table of programs describes.
 const SYSTEM_FOLDERS: &[&str] = &["/bin/", "/sbin/", "/usr/", "/opt/homebrew/"];
-
-/// Subcommands that are followed by the name of what they run: `npm run lint`.
-const RUNNING: &[&str] = &["compose", "dlx", "exec", "run", "run-script", "x"];
-
-/// Subcommands that fetch programs or modules.
-const INSTALLING: &[&str] = &["add", "binstall", "ci", "develop", "get", "i", "install", "sync", "tidy"];
-
-/// Other words by which a step shows that it is setup for the next.
-#[rustfmt::skip]
-const PREPARING: &[&str] = &[
-    "bootstrap", "build", "chmod", "clean", "codegen", "compile", "configure", "fetch", "fix", "fmt", "format", "gen",
-    "generate", "init", "login", "migrate", "mkdir", "pull", "setup", "start", "trust", "up", "update",
-];
-
-/// Parts of a name by which a project's own script shows that it checks the code: `./check-all.sh`.
-pub const CHECKING: &[&str] = &["build", "check", "clippy", "lint", "spec", "test", "tsc", "vet"];
 
 /// One program run by a line. Its words stay as they were typed, because a lesson about `python` being missing says
 /// nothing about `python3`.
@@ -82,6 +69,8 @@ pub struct Wiring {
     pub fails_line: bool,
     /// Whether it runs unless an earlier step fails, and its error messages reach the output that the hook sees.
     pub shows_errors: bool,
+    /// Whether its input comes from a pipe.
+    pub is_piped_into: bool,
     /// Whether the line tolerates its failure (`|| true`, `2>/dev/null`), or may not run it at all.
     pub is_optional: bool,
 }
@@ -119,12 +108,19 @@ pub fn steps_in(outline: &Outline, line: &str, workdir: &Workdir) -> Vec<Step> {
             ("cd" | "pushd", [.., to]) => inherited.dir = workdir.resolve(&inherited.dir, &to.text),
             ("export", args) => inherited.variables.extend(args.iter().take(8).map(|word| short(&word.typed))),
             ("source" | "." | "eval", _) => inherited.setup.push(short(&step.text())),
-            (_, [verb, ..]) if matches!(&*verb.text, "activate" | "use") => inherited.setup.push(short(&step.text())),
+            (_, [verb, ..]) if programs::is_in(&verb.text, ACTIVATING) => inherited.setup.push(short(&step.text())),
             _ => {}
         }
         steps.push(step);
     }
     steps
+}
+
+/// The step of a stored command that has only one.
+pub fn alone(command: &str) -> Option<Step> {
+    let words = shlex::split(command)?.into_iter().skip_while(|word| programs::is_assignment(word));
+    let words: Vec<_> = words.map(|text| Word { typed: shell::quote(&text).into_owned(), text }).collect();
+    (!words.is_empty()).then(|| Step { words, ..Step::default() })
 }
 
 fn short(text: &str) -> String {
@@ -141,6 +137,7 @@ fn wrapper_words<'a>(outer: &'a [Token], inner: &[Token]) -> &'a [Token] {
 fn wiring(simple: &Simple, later: &[Simple]) -> Wiring {
     let mut wiring =
         Wiring { proven_by_success: simple.proven_by_success, fails_line: simple.fails_line, ..Wiring::default() };
+    wiring.is_piped_into = simple.before == Join::Pipe;
     let (mut diverted, mut merged, mut silenced) = (false, false, false);
     for redirect in &simple.redirects {
         match (redirect.fd, redirect.operator) {
@@ -168,6 +165,11 @@ fn wiring(simple: &Simple, later: &[Simple]) -> Wiring {
 }
 
 impl Step {
+    /// A step of these words, each as typed.
+    pub fn of_words(words: &[String]) -> Self {
+        Self { words: words.iter().map(|word| Word::typed(word)).collect(), ..Self::default() }
+    }
+
     /// The program as typed, with its folder if it has one.
     pub fn program(&self) -> &str {
         self.words.first().map_or("", |word| &word.text)
@@ -260,7 +262,7 @@ impl Step {
         for (at, word) in self.words.iter().enumerate().skip(1) {
             if word.is_subcommand() {
                 positions.push(at);
-                wanted -= usize::from(!(positions.len() == 2 && wanted == 1 && RUNNING.contains(&&*word.text)));
+                wanted -= usize::from(!(positions.len() == 2 && wanted == 1 && programs::is_in(&word.text, RUNNING)));
             } else if !word.is_flag() && !self.words[at - 1].is_flag() {
                 break;
             }
@@ -299,14 +301,14 @@ impl Step {
             has_flag && known.syntax.parse(self.args()).has("-i")
         };
         self.known().is_some_and(edits_in_place)
-            || matches!(self.name(), "patch" | "apply_patch" | "ed")
+            || self.is(Role::Patches)
             || !self.wiring.outputs.is_empty() && self.is_viewer()
     }
 
     /// Whether it tests, lints or builds the code.
     pub fn checks(&self) -> bool {
         let head = self.head();
-        Job::of(&self.words).is_some() || CHECKING.iter().any(|word| head.contains(word))
+        Job::of(&self.words).is_some() || CHECKING.split(' ').any(|word| head.contains(word))
     }
 
     /// Whether a warning about `cause` would tell the agent nothing new. A hint reaches the model only together with
@@ -319,14 +321,56 @@ impl Step {
 
     /// Whether it fetches programs or modules: `pip install`, `npm ci`, `uv add`.
     pub fn installs(&self) -> bool {
-        let mut verbs = self.args().iter().take(self.launcher_length() + 1);
-        self.does_work() && self.name() != "git" && verbs.any(|word| INSTALLING.contains(&&*word.text))
+        self.install_verb().is_some()
+    }
+
+    /// Which word says that it installs. Only to a package manager do `add` and `get` mean that.
+    fn install_verb(&self) -> Option<usize> {
+        let tool = programs::find(&self.words.get(self.launcher_length() - 1)?.text);
+        let manages = tool.is_some_and(|known| known.is(Role::PackageManager) || !known.manifests.is_empty());
+        let is_verb = |word: &Word| word.text == "install" || manages && programs::is_in(&word.text, INSTALLING);
+        let at = self.args().iter().take(self.launcher_length() + 1).position(is_verb)?;
+        self.does_work().then_some(at + 1)
+    }
+
+    /// The packages that it installs by name, without their versions. A folder or a file of requirements is not one.
+    pub fn packages(&self) -> impl Iterator<Item = &str> {
+        let words = self.install_verb().map_or(&[][..], |at| &self.words[at + 1..]);
+        let names = words.iter().filter(|word| !word.is_flag() && !word.text.ends_with(".txt"));
+        let names = names.filter_map(|word| word.text.trim_start_matches('@').split(['@', '=', '<', '>', '[']).next());
+        names.filter(|name| !name.starts_with('.'))
+    }
+
+    /// Whether one of its first words has a part that is in `list`: `fix` in `npm run lint:fix`.
+    pub fn says(&self, list: &str) -> bool {
+        self.words.iter().take(4).any(|word| has_part(&word.text, list))
     }
 
     /// Whether it looks like setup for later steps, such as an install, a build or a login.
     pub fn prepares(&self) -> bool {
-        let mut parts = self.words.iter().take(4).flat_map(|word| word.text.split(|c: char| !c.is_alphanumeric()));
-        self.installs() || !self.is_viewer() && parts.any(|part| PREPARING.contains(&part))
+        self.installs()
+            || !self.is_viewer() && [GENERATING, MENDING, STARTING, PREPARING].iter().any(|list| self.says(list))
+    }
+
+    /// The word that names the project's own program which it runs: `./cmd/shop` in `go run ./cmd/shop`.
+    pub fn own_tool(&self) -> Option<&Word> {
+        let runs_scripts = || !self.is_interpreter() && self.known().is_some_and(|known| known.language.is_some());
+        // Later operands are the program's own.
+        let start = self.head_positions().last()? + 1;
+        let first = self.words.get(start).filter(|word| !word.is_flag());
+        if self.is(Role::RunsSource) {
+            let mut launching = self.words[start..].iter().take_while(|word| word.text != "--");
+            let is_named = self.args().iter().any(|word| word.text == "--");
+            return first.or_else(|| launching.find(|word| !word.is_flag() && (is_named || word.text.contains('.'))));
+        }
+        first.filter(|word| runs_scripts() && !self.is_viewer() && start == 1 && word.text.contains('.'))
+    }
+
+    /// Whether it has a program of someone else's run its words: `docker exec`, `uv run`.
+    pub fn launches(&self) -> bool {
+        let verb = self.head_positions().get(1).map(|&at| &*self.words[at].text);
+        self.known().is_some_and(|known| !known.wrappers.is_empty())
+            && verb.is_some_and(|it| programs::is_in(it, RUNNING))
     }
 
     /// The parts of the line that decide which programs and modules this step finds. Empty for most steps.
@@ -346,9 +390,9 @@ impl Step {
 
     /// The files and folders that it makes, as typed.
     pub fn makes(&self) -> impl Iterator<Item = &str> {
-        let operands: Vec<_> = match self.name() {
-            "mkdir" | "touch" | "tee" => self.operands().collect(),
-            "cp" | "mv" | "ln" => self.operands().last().into_iter().collect(),
+        let operands: Vec<_> = match self.known() {
+            Some(known) if known.is(Role::Makes) => self.operands().collect(),
+            Some(known) if known.is(Role::Copies) => self.operands().last().into_iter().collect(),
             _ => Vec::new(),
         };
         self.wiring.outputs.iter().map(String::as_str).chain(operands.into_iter().map(|word| &*word.text))

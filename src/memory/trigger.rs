@@ -6,6 +6,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::rule;
 use super::step::{Step, Word};
 use super::workdir::Workdir;
 use crate::programs::Role;
@@ -13,6 +14,10 @@ use crate::text;
 
 /// A bound on the lookups that one step can ask for.
 const MOST_TOPICS: usize = 96;
+
+/// Stands for any number or hash in [`Mistake::Words`].
+const ANY_ID: &str = "<n>";
+const ID_SEPARATORS: [char; 3] = ['/', '#', '='];
 
 /// A mistake, together with the folder and environment in which it fails.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -74,12 +79,22 @@ impl Trigger {
         if let (Mistake::Word { .. }, Some(package)) = (&mistake, step.package_words()) {
             environment.extend(step.words[package].iter().flat_map(|word| [" ", word.text.as_str()]));
         }
+        // A flag that one of the project's programs rejects says nothing of the others.
+        if let (Mistake::Word { word, .. }, Some(tool)) = (&mistake, step.own_tool())
+            && tool.text != *word
+        {
+            environment.extend([" ", tool.text.trim_start_matches("./").trim_end_matches('/')]);
+        }
         Self { mistake, dir: by_folder.then(|| step.dir.clone()), environment }
     }
 
-    /// The step's own words, for a failure that names no culprit.
-    pub fn words_of(step: &Step) -> Self {
-        let words = step.words.iter().map(|word| word.text.clone()).collect();
+    /// The step's own words, for a failure that names no culprit. A number or hash stands for any other, unless `error`
+    /// is about one of them.
+    pub fn words_of(step: &Step, error: &str) -> Self {
+        let texts = || step.words.iter().map(|word| &word.text);
+        let is_named =
+            texts().flat_map(|word| word.split(ID_SEPARATORS)).any(|it| is_id(it) && rule::mentions(error, it));
+        let words = if is_named { texts().cloned().collect() } else { texts().map(|word| without_ids(word)).collect() };
         Self::new(Mistake::Words { head: step.head(), words }, step)
     }
 
@@ -171,7 +186,10 @@ impl Trigger {
                 step.head() == *head && step.args().iter().any(has_text)
             }
             Mistake::Head { head } => step.head() == *head,
-            Mistake::Words { words, .. } => step.words.iter().map(|word| &word.text).eq(words),
+            Mistake::Words { words, .. } => {
+                let fits = |(word, own): (&Word, &String)| word.text == *own || without_ids(&word.text) == *own;
+                step.words.len() == words.len() && step.words.iter().zip(words).all(fits)
+            }
         }
     }
 }
@@ -184,7 +202,12 @@ pub fn topics(candidate: Candidate) -> Vec<String> {
         head_topic(&step.head()),
         words_topic(step.words.iter().map(|word| &*word.text)),
     ];
+    let general = step.words.iter().any(|word| word.text.contains(|c: char| c.is_ascii_digit())).then(|| {
+        let words: Vec<_> = step.words.iter().map(|word| without_ids(&word.text)).collect();
+        words_topic(words.iter().map(String::as_str))
+    });
     own.into_iter()
+        .chain(general)
         .chain(candidate.modules.iter().map(|name| module_topic(name)))
         .chain(pieces(step).map(|(head, word)| word_topic(&head, word)))
         .chain(paths(candidate).map(|(_, path)| path_topic(&path)))
@@ -216,6 +239,24 @@ fn words_topic<'a>(words: impl Iterator<Item = &'a str>) -> String {
     words.fold("words".to_owned(), |topic, word| topic + "\n" + word)
 }
 
+fn is_id(part: &str) -> bool {
+    !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit()) || text::is_hash(part)
+}
+
+/// `word` with [`ANY_ID`] for each number and hash in it: `12`, `#12`, `repos/a/pulls/12`.
+pub fn without_ids(word: &str) -> String {
+    let pieces = word.split_inclusive(ID_SEPARATORS).flat_map(|piece| {
+        let part = piece.trim_end_matches(ID_SEPARATORS);
+        [if is_id(part) { ANY_ID } else { part }, &piece[part.len()..]]
+    });
+    pieces.collect()
+}
+
+/// Whether two words differ at most in their numbers and hashes.
+pub fn is_same_but_for_ids(a: &str, b: &str) -> bool {
+    without_ids(a) == without_ids(b)
+}
+
 /// Each piece of each argument, with as much of the head as comes before it.
 pub fn pieces(step: &Step) -> impl Iterator<Item = (String, &str)> {
     let args = step.words.iter().enumerate().skip(1);
@@ -244,6 +285,6 @@ fn sure_operands(step: &Step) -> usize {
 }
 
 /// Whether the project decides what the step's program accepts.
-fn belongs_to_project(step: &Step) -> bool {
-    step.program().contains('/') || step.is_interpreter() || step.is(Role::ProjectRunner)
+pub fn belongs_to_project(step: &Step) -> bool {
+    step.program().contains('/') || step.is_interpreter() || step.is(Role::ProjectRunner) || step.launches()
 }

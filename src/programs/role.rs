@@ -25,6 +25,14 @@ pub enum Role {
     Opens,
     /// What it writes is made from its own arguments and input, where `curl -H` and most others only use them.
     Transcribes,
+    /// It makes each of its operands, if that is not there: `mkdir`, `touch`.
+    Makes,
+    /// It makes its last operand from the others: `cp`, `ln`.
+    Copies,
+    /// It changes the text of files, as it is told to by its input.
+    Patches,
+    /// It builds a program of the project's from its source, and runs that with the remaining words: `go run`.
+    RunsSource,
     /// It runs shell code.
     Shell,
     /// Its first operand is a script.
@@ -63,7 +71,7 @@ pub enum Role {
 
 /// A set of roles.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub struct Roles(u32);
+pub struct Roles(u64);
 
 impl Roles {
     pub const fn of(roles: &[Role]) -> Self {

@@ -18,6 +18,8 @@ pub struct Outline {
     pub problem: Option<Problem>,
     /// Whether a word may run code that is not among `commands`, as zsh's `*(e:code:)` and `${(e)name}` do.
     pub hides_code: bool,
+    /// The variables that its `for` and `select` loops set.
+    pub loop_variables: Vec<String>,
 }
 
 /// A simple command: `NAME=value program argument > file`.
@@ -156,6 +158,7 @@ pub fn outline_in(dialect: Dialect, line: &str) -> Outline {
         dialect,
         hides_code: false,
         commands: Vec::new(),
+        loop_variables: Vec::new(),
         errexit: false,
         pipefail: false,
         may_have_left: false,
@@ -164,7 +167,8 @@ pub fn outline_in(dialect: Dialect, line: &str) -> Outline {
         &script.list,
         Position { proven: true, fails: true, tested: false, always: true, ..Position::inside(Nesting::Top) },
     );
-    Outline { commands: builder.commands, problem: script.problem, hides_code: builder.hides_code }
+    let Builder { commands, hides_code, loop_variables, .. } = builder;
+    Outline { commands, problem: script.problem, hides_code, loop_variables }
 }
 
 /// What a piece of the tree inherits from all that is around it.
@@ -204,6 +208,7 @@ struct Builder<'a> {
     dialect: Dialect,
     hides_code: bool,
     commands: Vec<Simple>,
+    loop_variables: Vec<String>,
     errexit: bool,
     pipefail: bool,
     /// Whether an earlier `exit` or `exec` may have ended the line with status 0.
@@ -309,7 +314,8 @@ impl Builder<'_> {
                 self.list(condition, control);
                 self.list(body, control);
             }
-            Kind::For { words, body, .. } => {
+            Kind::For { names, words, body } => {
+                self.loop_variables.extend_from_slice(names);
                 self.words(words.iter().flatten());
                 self.list(body, control);
             }

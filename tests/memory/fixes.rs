@@ -32,7 +32,7 @@ fn the_smallest_difference_carries_over_to_other_arguments() {
         ("npm test", "npm error enoent ENOENT: no such file or directory, open '/x/package.json'", "cd web && npm test", "npm test", "cd web && npm test"),
         ("pytest a.py", "E   ModuleNotFoundError: No module named 'shop'", "PYTHONPATH=src pytest a.py", "pytest b.py", "PYTHONPATH=src pytest b.py"),
         ("cargo test a", "error: set DATABASE_URL", "DATABASE_URL=x.db cargo test a", "cargo test b", "DATABASE_URL=x.db cargo test b"),
-        ("cargo build", "error: could not compile `x`", "SQLX_OFFLINE=true cargo build", "cargo build", "SQLX_OFFLINE=true cargo build"),
+        ("cargo build", "error: set `SQLX_OFFLINE=true` to use cached queries\nerror: could not compile `x`", "SQLX_OFFLINE=true cargo build", "cargo build", "SQLX_OFFLINE=true cargo build"),
         ("npm install", "npm error code ERESOLVE", "npm install --legacy-peer-deps", "npm install", "npm install --legacy-peer-deps"),
         ("cat src/cart.rs", "cat: src/cart.rs: No such file or directory", "cat src/cart/mod.rs", "cat -n src/cart.rs", "cat -n src/cart/mod.rs"),
         ("./run.sh a.csv", "bash: ./run.sh: Permission denied", "bash run.sh a.csv", "./run.sh b.csv", "bash run.sh b.csv"),
@@ -168,12 +168,12 @@ fn where_refusals_are_off_the_fix_is_a_hint() {
 #[test]
 fn a_fix_that_the_guard_would_stop_is_not_offered() {
     let mut world = World::new();
-    world.ran("git reset --soft-ish", 129, "error: unknown option `soft-ish'");
+    world.ran("git reset --hardd", 129, "error: unknown option `hardd'");
     world.ran("git reset --hard", 0, "HEAD is now at 1234567");
     assert_eq!(world.only_entry()["correction"], "git reset --hard");
     world.next_session();
-    let hint = world.told("git reset --soft-ish");
-    assert!(hint.starts_with("LEARNED: ") && !hint.contains("--hard"), "{hint}");
+    let hint = world.told("git reset --hardd");
+    assert!(hint.starts_with("LEARNED: ") && !hint.contains("--hard`"), "{hint}");
 }
 
 #[test]

@@ -8,6 +8,7 @@ mod fixes;
 mod history;
 mod outcomes;
 mod recall;
+mod rule;
 mod sharing;
 mod spellings;
 mod store;

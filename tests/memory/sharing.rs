@@ -55,3 +55,21 @@ fn an_export_keeps_what_colleagues_wrote_and_refuses_what_it_cannot_read() {
         assert_eq!(world.read(FILE), text);
     }
 }
+
+#[test]
+fn a_shared_fix_brings_its_evidence_and_is_held_to_the_rule() {
+    let mut author = World::new();
+    for _ in 0..2 {
+        author.ran("make db", 2, "error: no database\nhint: set DATABASE_URL to its address");
+        author.ran("DATABASE_URL=x.db make db", 0, "ok");
+        author.next_session();
+    }
+    let text = author.run(["learn", "export", "--output", "-"]).ok();
+    for (text, is_told) in [(text.clone(), true), (text.replace("DATABASE_URL=x.db", "SKIP_CHECKS=1"), false)] {
+        let world = World::new();
+        world.write(FILE, text);
+        world.run(["trust", "--yes"]).ok();
+        let hint = world.told("make db");
+        assert_eq!((hint.contains("`DATABASE_URL=x.db make db`"), hint.is_empty()), (is_told, !is_told), "{hint}");
+    }
+}

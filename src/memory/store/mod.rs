@@ -127,6 +127,7 @@ impl Store {
         let query = "WHERE project IS ?1 AND proof NOT NULL ORDER BY proof DESC LIMIT ?2";
         let mut lessons = self.select(query, params![project, MOST_FOUND])?;
         lessons.extend(self.select(query, params![None::<&str>, MOST_FOUND])?);
+        lessons.retain(|lesson| proof(lesson).is_some());
         lessons.sort_by_key(|lesson| std::cmp::Reverse(proof(lesson)));
         Ok(lessons)
     }
@@ -268,7 +269,7 @@ impl Writer<'_> {
             let old = self.read_for_update(record.id())?;
             let Some(lesson) = record.apply(old) else { continue };
             self.buckets.extend(lesson.key().map(Key::bucket));
-            let is_remedied = !lesson.fixes.is_empty() || lesson.correction.is_some();
+            let is_remedied = !lesson.fixes.is_empty() || !lesson.unfit_fixes.is_empty() || lesson.correction.is_some();
             let row = params![
                 lesson.id.0,
                 lesson.project.as_ref().filter(|_| !lesson.global),
@@ -346,7 +347,8 @@ fn select(connection: &Connection, clauses: &str, values: impl Params) -> Result
     let mut rows = statement.query(values)?;
     let mut lessons = Vec::new();
     while let Some(row) = rows.next()? {
-        lessons.extend(row.get_ref(0)?.as_str().ok().and_then(|json| serde_json::from_str::<Lesson>(json).ok()));
+        let lesson = row.get_ref(0)?.as_str().ok().and_then(|json| serde_json::from_str::<Lesson>(json).ok());
+        lessons.extend(lesson.map(Lesson::reviewed));
     }
     Ok(lessons)
 }

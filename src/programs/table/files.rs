@@ -27,12 +27,14 @@ pub const PROGRAMS: &[Program] = &[
     utility("truncate|gtruncate", "-s|--size= -r|--reference=").roles(&[Destructive]),
     program("dd|gdd").roles(&[Destructive, Transcribes]),
     utility("crontab", "-u=").roles(&[Destructive]),
-    utility("tee|gtee", "-a|--append").roles(&[Viewer, PassThrough, Transcribes]),
+    utility("tee|gtee", "-a|--append").roles(&[Viewer, PassThrough, Transcribes, Makes]),
     utility("sponge", "-a|--append").roles(&[Transcribes]),
-    utility("touch|gtouch", "-d|--date= -r|--reference= -t= -h").roles(&[Housekeeping]),
-    utility("mkdir|gmkdir", "-m|--mode= -p|--parents").roles(&[Housekeeping]),
+    utility("touch|gtouch", "-d|--date= -r|--reference= -t= -h").roles(&[Housekeeping, Makes]),
+    utility("mkdir|gmkdir", "-m|--mode= -p|--parents").roles(&[Housekeeping, Makes]),
     utility("mktemp|gmktemp", "-p= --tmpdir=? --suffix= -u|--dry-run -d|--directory"),
-    utility("patch|gpatch", "-R|--reverse --dry-run -p|--strip= -o|--output= -d|--directory= -b|--backup"),
+    utility("patch|gpatch", "-R|--reverse --dry-run -p|--strip= -o|--output= -d|--directory= -b|--backup")
+        .roles(&[Patches]),
+    program("apply_patch ed").roles(&[Patches]),
     utility("ssh-keygen", "-f= -t= -b= -C= -N= -P= -m= -a=").passwords(&[Password::flag("-N"), Password::flag("-P")]),
     utility("pandoc", "-o|--output="),
     program("openssl")
@@ -45,8 +47,8 @@ pub const PROGRAMS: &[Program] = &[
     utility("setfacl", "-R|--recursive -m|--modify= -x|--remove= -M= -X= --set= --test"),
     utility("userdel deluser", "-r|--remove|--remove-home|--remove-all-files").roles(&[Alters]),
     // Copying, moving and linking.
-    utility("cp|gcp ln|gln|zf_ln", COPY).roles(&[Housekeeping]),
-    utility("mv|gmv|zf_mv", COPY).roles(&[Housekeeping, Destructive]),
+    utility("cp|gcp ln|gln|zf_ln", COPY).roles(&[Housekeeping, Copies]),
+    utility("mv|gmv|zf_mv", COPY).roles(&[Housekeeping, Destructive, Copies]),
     utility(
         "install|ginstall",
         "-t|--target-directory= -T|--no-target-directory -d|--directory -m|--mode= -o|--owner= -g|--group= -b \

@@ -2,6 +2,7 @@
 
 mod cloud;
 pub mod containers;
+pub mod conventions;
 mod databases;
 mod disks;
 mod files;

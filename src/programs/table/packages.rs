@@ -2,6 +2,7 @@
 
 use super::migrations::reset;
 use super::prelude::*;
+use super::runners::RUN_SOURCE;
 
 pub(super) const fn publish(pattern: &'static str) -> Subcommand {
     Subcommand::new(pattern, Publish, "publishes a package").only(is_real_registry)
@@ -167,6 +168,7 @@ pub const PROGRAMS: &[Program] = &[
             publish("+*|workspaces|ws publish"),
             publish("release").with(&["--execute", "-x"]).unless(&["--no-publish"]),
             withdraw("yank").unless(&["--undo"]),
+            Subcommand::is("run|r", &[RunsSource]),
             // `cargo sqlx` and `cargo diesel`.
             Subcommand::harmless("test|run|build|nextest"),
             reset("... database|db drop|reset"),
@@ -183,6 +185,7 @@ pub const PROGRAMS: &[Program] = &[
         .test_words(&["vstest"])
         .setups(&[Toolchain::Dotnet.runs(Aim::Test, "dotnet test", "Microsoft.NET.Test.Sdk MSTest.Sdk IsTestProject xunit")])
         .subcommands(&[
+            RUN_SOURCE,
             publish("nuget push"),
             withdraw("nuget delete"),
             reset("... database drop"),
@@ -193,7 +196,7 @@ pub const PROGRAMS: &[Program] = &[
         publish("trunk push"),
         withdraw("trunk delete|deprecate"),
     ]),
-    program("dart flutter").syntax(Syntax::exact("-n|--dry-run")).roles(&[Dispatcher]).subcommands(&[publish("pub publish")]),
+    program("dart flutter").syntax(Syntax::exact("-n|--dry-run")).roles(&[Dispatcher]).subcommands(&[RUN_SOURCE, publish("pub publish")]),
     program("goreleaser semantic-release release-it").syntax(Syntax::exact("-d|--dry-run -f|--config=")).subcommands(&[
         Subcommand::harmless("check|build|init|healthcheck|completion|jsonschema"),
         publish("").unless(&["--snapshot", "--skip", "--skip-publish", "--version", "-v", "--noop"]),

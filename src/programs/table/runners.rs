@@ -10,6 +10,8 @@ const JAVASCRIPT: Aim = Aim::Lint("*.{js,jsx,mjs,cjs}");
 const PHPUNIT: &str = "phpunit.xml* phpunit.dist.xml";
 const JVM: Syntax = Syntax::go("-m|--dry-run -x|--exclude-task= -pl= -P= -f= -e|--env=?").one_reading();
 
+pub(super) const RUN_SOURCE: Subcommand = Subcommand::is("run", &[RunsSource, ProjectRunner]);
+
 pub const PROGRAMS: &[Program] = &[
     program("pytest|py.test")
         .job(Job::Test)
@@ -138,12 +140,17 @@ pub const PROGRAMS: &[Program] = &[
     )]),
     program("rustc ninja rollup webpack").job(Job::Build),
     program("gcc g++ cc c++ clang clang++").job(Job::Build).roles(&[Versioned]),
-    program("go").roles(&[Dispatcher, Versioned]).manifests(&["go.mod"]).neutral(&["-v", "-count=1"]).setups(&[
-        Go.runs(Aim::Test, "go test ./...", ""),
-        Go.runs(Aim::Coverage, "go test -coverprofile=coverage.out ./...", ""),
-        Go.runs(Aim::Lint("*.go"), "go vet {dir}", ""),
-    ]),
-    program("vite next bazel swift zig").roles(&[Dispatcher]),
+    program("go")
+        .roles(&[Dispatcher, Versioned])
+        .manifests(&["go.mod"])
+        .subcommands(&[RUN_SOURCE, Subcommand::is("generate|test|tool", &[ProjectRunner])])
+        .neutral(&["-v", "-count=1"])
+        .setups(&[
+            Go.runs(Aim::Test, "go test ./...", ""),
+            Go.runs(Aim::Coverage, "go test -coverprofile=coverage.out ./...", ""),
+            Go.runs(Aim::Lint("*.go"), "go vet {dir}", ""),
+        ]),
+    program("vite next bazel swift zig").roles(&[Dispatcher]).subcommands(&[RUN_SOURCE]),
     program("task").roles(&[Dispatcher, ProjectRunner]).manifests(&["Taskfile.yml"]),
     program("turbo nx").roles(&[Dispatcher, ProjectRunner]),
     program("cmake").roles(&[Dispatcher]).wrappers(&[Wrapper { form: Form::After("-E"), ..Wrapper::environment("") }]),

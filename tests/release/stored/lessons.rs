@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::Scene;
 use crate::common::{World, assert_contains, fixture};
-use crate::release::{repository, words};
+use crate::release::{archive, empty_world, repository, words};
 
 const NO_RUNNER: &str = "bash: line 1: pytezt: command not found";
 const NO_SCRIPT: &str = "npm error Missing script: \"lint\"";
@@ -171,4 +171,50 @@ fn corrections_still_rewrite_and_hint_where_they_did() {
         assert!(world.bash("npm test").reply.is_silent());
         assert_contains(&world.bash("pip install flask").reply.text(), &["`uv add`", "The lock file is kept by uv."]);
     });
+}
+
+/// What failed, with what error, and what then worked. Version 1 drew a wrong lesson from each.
+#[rustfmt::skip]
+const MISLEADING: &[[&str; 3]] = &[
+    ["pnpm check", " ELIFECYCLE  Command failed with exit code 1.", "pnpm check --unsafe"],
+    ["git diff a && git diff b | head -40", "fatal: ambiguous argument 'a': unknown revision", "git log | head -50"],
+    ["git branch -d a", "error: the branch 'a' is not fully merged", "git branch -D a"],
+    ["git tag v1", "fatal: tag 'v1' already exists", "git tag -d v1"],
+    ["git pull --ff-only", "fatal: Not possible to fast-forward, aborting.", "git pull"],
+    ["gh pr merge 1", "To use administrator privileges, add the `--admin` flag.", "gh pr merge 1 --admin"],
+    ["bun run test", "error: script \"test\" exited with code 1", "bun run test --filter=one"],
+    ["grep -r --include=*.go a .", "zsh: no matches found: --include=*.go", "grep -r a ."],
+    ["for path in a.js; do wcc -l $path; done", "zsh: command not found: wcc", "ls"],
+    ["acme sync", "error: cannot write /a: Operation not permitted", "ls"],
+    ["go run ./cmd/shop --fast", "flag provided but not defined: -fast", "go run ./cmd/shop"],
+];
+
+/// The archive is what version 1 stored after playing each of [`MISLEADING`] in two sessions.
+#[test]
+fn wrong_lessons_of_version_1_still_open_and_are_not_passed_on() {
+    let mut world = empty_world();
+    archive::unpack(&world, &std::fs::read_to_string(fixture("memory/wrong-lessons-v1.txt")).unwrap());
+    let mut said = world.start("startup").text() + &world.run(["learn", "export", "--output", "-"]).ok();
+    for [failed, ..] in MISLEADING {
+        let lesson = lesson(&world, failed);
+        assert_eq!(lesson["failures"], 2, "{failed}");
+        assert!(lesson["fix"].is_null() || failed.starts_with("go run"), "{lesson}");
+    }
+    for line in
+        ["git status | head -40", "wcc a.js", "acme sync", "go run ./cmd/admin --fast", "pnpm check", "bun run test"]
+    {
+        assert_eq!(world.bash(line).reply.text(), "", "{line}");
+    }
+    assert_contains(&world.bash("grep -r --include=*.rs b .").reply.text(), &["`grep -r '--include=*.rs' b .`"]);
+    said += &world.bash("pnpm build").ends(1, MISLEADING[0][1]).text();
+    // The last has a sound fix. What was wrong was to hold it against every program on the machine.
+    for [failed, error, _] in &MISLEADING[..MISLEADING.len() - 1] {
+        world.session.push('+');
+        let call = world.bash(failed);
+        said += &(call.reply.text() + &call.ends(128, error).text());
+    }
+    for wrong in ["What worked", "--unsafe", "-50", "-D", "-d v1", "1 --admin", "--filter", "leave out"] {
+        assert!(!said.contains(wrong), "{wrong}: {said}");
+    }
+    assert_eq!(world.faults(), "");
 }
