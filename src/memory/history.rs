@@ -8,11 +8,13 @@ use serde::Serialize;
 
 use super::check::{self, starting_point};
 use super::correction::{self, Correction};
+use super::fix::Change;
 use super::learn::{CommandResult, Learned};
 use super::learner::Learner;
 use super::lesson::{Id, Record};
 use super::notes::Notes;
 use super::recall::Sources;
+use super::step::Step;
 use super::store::Store;
 use super::unchanged::Unchanged;
 use super::workdir::Workdir;
@@ -21,7 +23,7 @@ use crate::records::State;
 use crate::records::session::Session;
 use crate::sys::dirs::Dirs;
 use crate::workspace::Workspace;
-use crate::{guard, secrets, text};
+use crate::{clients, guard, secrets, text};
 
 /// How many calls' records go into one transaction.
 const BATCH: usize = 2000;
@@ -191,6 +193,54 @@ pub struct Score {
     pub warnings: usize,
     /// The warnings for commands that then worked.
     pub false_alarms: usize,
+    /// Failures after which a fix would have been offered.
+    pub fixes_offered: usize,
+    /// The offered fixes that the agent went on to find by itself, and that worked.
+    pub fixes_right: usize,
+    /// Those that it tried in vain, or that it turned out not to need.
+    pub fixes_wrong: usize,
+}
+
+/// A fix that would have been offered after a failure.
+#[derive(Debug, Serialize)]
+pub struct OfferedFix {
+    pub project: String,
+    pub call_id: Option<String>,
+    pub command: String,
+    pub text: String,
+    /// Whether what the agent did next bore it out; `None` if that does not show.
+    pub right: Option<bool>,
+    /// The lesson of the failure, while its solution is awaited.
+    #[serde(skip)]
+    awaited: Option<Id>,
+    /// Empty if the fix is only to put quotes around a word.
+    #[serde(skip)]
+    changes: Vec<Change>,
+    /// Whether the agent has run the step that the fix says to run first.
+    #[serde(skip)]
+    is_prepared: bool,
+}
+
+impl OfferedFix {
+    /// What a later command of the same session shows about the fix.
+    fn verdict(&mut self, steps: &[Step], records: &[Record], solved: &[Id]) -> Option<bool> {
+        let lesson = self.awaited?;
+        if let [Change::Before { run }] = &self.changes[..] {
+            self.is_prepared |= steps.iter().any(|step| step.text() == *run);
+        }
+        let tried = records.iter().find_map(|record| match record {
+            Record::Fixed { changes, .. } if *changes == self.changes => Some(true),
+            Record::Followed { changes, worked, .. } if *changes == self.changes => Some(*worked),
+            _ => None,
+        });
+        if tried.is_none() && self.is_prepared && solved.contains(&lesson) {
+            // The agent took the fix and did more besides, and either may have been the cure.
+            self.awaited = None;
+            return None;
+        }
+        // A failure that was got past without the fix did not need it, but quotes are the only way past the shell.
+        tried.or(solved.contains(&lesson).then_some(self.changes.is_empty()))
+    }
 }
 
 /// A warning that would have been given.
@@ -216,6 +266,7 @@ pub struct Backtest<'a> {
     pub scores: BTreeMap<String, Score>,
     pub total: Score,
     pub warnings: Vec<Warning>,
+    pub fixes: Vec<OfferedFix>,
 }
 
 impl<'a> Backtest<'a> {
@@ -228,12 +279,14 @@ impl<'a> Backtest<'a> {
             scores: BTreeMap::new(),
             total: Score::default(),
             warnings: Vec::new(),
+            fixes: Vec::new(),
         }
     }
 
     /// Replays one session's events. Give sessions oldest first.
     pub fn session(&mut self, events: &[Past]) -> Result<()> {
         let mut notes = Notes::default();
+        self.fixes.iter_mut().for_each(|fix| fix.awaited = None);
         for past in events {
             let Kind::AfterTool(call, outcome) = &past.event.kind else { continue };
             match &call.action {
@@ -263,16 +316,32 @@ impl<'a> Backtest<'a> {
         let unchanged = self.unchanged.entry(workdir.root.clone()).or_default();
         let mut learner =
             Learner { agent: Some(""), ..Learner::of_history(&self.store, &workdir, notes, &event.session_id, *at) };
-        let advice = learner.before(command, &steps, Sources { shared: &[], unchanged, may_refuse: true });
-        let Learned { failed, passed, unchanged: rerun, .. } =
+        let reruns = if event.call().is_some_and(clients::leaves_sandbox) { &[] } else { &unchanged[..] };
+        let advice = learner.before(command, &steps, Sources { shared: &[], unchanged: reruns, may_refuse: true });
+        let Learned { failed, passed, unchanged: rerun, advice: hint, solved } =
             learner.after(CommandResult { command, steps: &steps, status, output });
-        if !learner.records.is_empty() {
-            self.store.commit(&learner.records)?;
+        let records = learner.records;
+        if !records.is_empty() {
+            self.store.commit(&records)?;
         }
         if guard::may_write(event.shell, command) {
             unchanged.clear();
         }
         unchanged.extend(rerun);
+
+        self.judge_fixes(&steps, &records, &solved);
+        let offer = hint.and_then(|hint| Some((hint.text, hint.offers?)));
+        let is_offered = offer.is_some();
+        self.fixes.extend(offer.map(|(text, changes)| OfferedFix {
+            project: project.clone(),
+            call_id: event.call_id().map(str::to_owned),
+            command: text::clip(command, 200).into_owned(),
+            text: format!("{LEARNED}{text}"),
+            right: None,
+            is_prepared: false,
+            awaited: failed.as_ref().map(|lesson| lesson.id),
+            changes,
+        }));
 
         let mistake = failed.as_ref().filter(|lesson| lesson.cause.is_mistake());
         let is_repeat = mistake.is_some_and(|lesson| {
@@ -286,6 +355,7 @@ impl<'a> Backtest<'a> {
             score.repeats_caught += usize::from(is_repeat && warned);
             score.warnings += usize::from(warned && (failed || passed));
             score.false_alarms += usize::from(warned && passed);
+            score.fixes_offered += usize::from(is_offered);
         }
         self.warnings.extend(advice.into_iter().take(1).map(|advice| Warning {
             project: project.clone(),
@@ -296,5 +366,17 @@ impl<'a> Backtest<'a> {
             failed: (failed || passed).then_some(failed),
         }));
         Ok(())
+    }
+
+    /// Scores the fixes on offer by what a later command taught.
+    fn judge_fixes(&mut self, steps: &[Step], records: &[Record], solved: &[Id]) {
+        for fix in &mut self.fixes {
+            let Some(is_right) = fix.verdict(steps, records, solved) else { continue };
+            (fix.right, fix.awaited) = (Some(is_right), None);
+            for score in [&mut self.total, self.scores.entry(fix.project.clone()).or_default()] {
+                score.fixes_right += usize::from(is_right);
+                score.fixes_wrong += usize::from(!is_right);
+            }
+        }
     }
 }

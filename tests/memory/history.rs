@@ -112,12 +112,47 @@ fn a_backtest_counts_catches_and_false_alarms_and_stores_nothing() {
     transcript(&world, 1, &[("pytezt a.py", 127, NO_RUNNER), ("make test", 2, "1 failed")]);
     transcript(&world, 2, &[("pytezt b.py", 127, NO_RUNNER)]);
     transcript(&world, 3, &[("pytezt c.py", 0, "ok")]);
-    let total =
-        json!({"commands": 4, "failures": 3, "repeats": 1, "repeats_caught": 1, "warnings": 2, "false_alarms": 1});
+    let total = json!({
+        "commands": 4, "failures": 3, "repeats": 1, "repeats_caught": 1, "warnings": 2, "false_alarms": 1,
+        "fixes_offered": 0, "fixes_right": 0, "fixes_wrong": 0,
+    });
     assert_eq!(world.run(["learn", "backtest", "--json"]).json()["total"], total);
     assert_contains(
         &world.run(["learn", "backtest", "--show"]).ok(),
         &["1 of 1", "1 of 2", "False alarm: pytezt c.py"],
     );
     assert!(!world.path("~/.local/share/hookwright").exists());
+}
+
+#[test]
+fn a_backtest_scores_the_fixes_offered_after_a_failure() {
+    let world = World::new();
+    let no_jest = "sh: 1: jest: not found";
+    let install = ("npm ci", 0, "added 300 packages");
+    transcript(&world, 1, &[("npm test", 127, no_jest), install, ("npm test", 0, "ok")]);
+    transcript(&world, 2, &[("npm run unit", 127, no_jest), install, ("npm run unit", 0, "ok")]);
+    transcript(&world, 3, &[("npm run e2e", 127, no_jest), ("npm run e2e", 0, "ok")]);
+    transcript(&world, 4, &[("npm run smoke", 127, no_jest)]);
+    // What a later session does says nothing of a fix that was offered in this one.
+    transcript(&world, 5, &[install, ("npm run smoke", 0, "ok")]);
+    transcript(&world, 6, &[("gh api a?b=1", 1, "zsh: no matches found: a?b=1"), ("gh api 'a?b=1'", 0, "[]")]);
+    // The fix was taken, but so was something else.
+    let edit = ("sed -i s/a/b/ package.json", 0, "");
+    transcript(&world, 7, &[("npm run all", 127, no_jest), install, edit, ("npm run all", 0, "ok")]);
+
+    let report = world.run(["learn", "backtest", "--json"]).json();
+    assert_eq!(["fixes_offered", "fixes_right", "fixes_wrong"].map(|count| &report["total"][count]), [5, 2, 1]);
+    let verdicts: Vec<_> =
+        report["fixes"].as_array().unwrap().iter().map(|it| [&it["command"], &it["right"]]).collect();
+    assert_eq!(
+        json!(verdicts),
+        json!([
+            ["npm run unit", true],
+            ["npm run e2e", false],
+            ["npm run smoke", null],
+            ["gh api a?b=1", true],
+            ["npm run all", null]
+        ])
+    );
+    assert_contains(&world.run(["learn", "backtest", "--show"]).ok(), &["Wrong fix: npm run e2e", "`npm ci` first"]);
 }

@@ -29,10 +29,10 @@ pub struct Backtest {
     #[arg(value_name = "PATH")]
     #[arg(help = format!("Transcripts, or folders of them; by default, all of {}'s", readable_clients()))]
     paths: Vec<PathBuf>,
-    /// List each false alarm
+    /// List each false alarm and wrong fix
     #[arg(long)]
     show: bool,
-    /// Print JSON, with every warning
+    /// Print JSON, with every warning and offered fix
     #[arg(long)]
     json: bool,
 }
@@ -85,10 +85,10 @@ impl Backtest {
             bad_records += bad_lines;
             backtest.session(&events)?;
         }
-        let history::Backtest { scores, total, warnings, .. } = backtest;
+        let history::Backtest { scores, total, warnings, fixes, .. } = backtest;
 
         if self.json {
-            let report = json!({"files": files.len(), "bad_records": bad_records, "total": total, "projects": scores, "warnings": warnings});
+            let report = json!({"files": files.len(), "bad_records": bad_records, "total": total, "projects": scores, "warnings": warnings, "fixes": fixes});
             return output::json(&report);
         }
         if total.commands == 0 {
@@ -96,11 +96,17 @@ impl Backtest {
             return Ok(());
         }
         println!("Replayed {}, skipping {}.\n", counted(files.len(), "transcript"), counted(bad_records, "bad record"));
-        println!("{}", paint(Tone::BOLD, "commands  failures  repeats caught  false alarms  project"));
+        println!(
+            "{}",
+            paint(Tone::BOLD, "commands  failures  repeats caught  false alarms  fixes offered  right  wrong  project")
+        );
         scores.iter().for_each(|(project, score)| print_score(score, &text::printable(project)));
         print_score(&total, "all");
         for warning in warnings.iter().filter(|warning| self.show && warning.failed == Some(false)) {
             println!("\n{} {}\n{}", paint(Tone::WARN, "False alarm:"), text::printable(&warning.command), warning.text);
+        }
+        for fix in fixes.iter().filter(|fix| self.show && fix.right == Some(false)) {
+            println!("\n{} {}\n{}", paint(Tone::WARN, "Wrong fix:"), text::printable(&fix.command), fix.text);
         }
         Ok(())
     }
@@ -109,7 +115,8 @@ impl Backtest {
 fn print_score(score: &Score, name: &str) {
     let caught = format!("{} of {}", score.repeats_caught, score.repeats);
     let false_alarms = format!("{} of {}", score.false_alarms, score.warnings);
-    println!("{:>8}  {:>8}  {caught:>14}  {false_alarms:>12}  {name}", score.commands, score.failures);
+    let fixes = format!("{:>13}  {:>5}  {:>5}", score.fixes_offered, score.fixes_right, score.fixes_wrong);
+    println!("{:>8}  {:>8}  {caught:>14}  {false_alarms:>12}  {fixes}  {name}", score.commands, score.failures);
 }
 
 /// The titles of the clients whose transcripts can be read.
