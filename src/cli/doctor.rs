@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::output::{self, Tone, paint};
 use crate::check::Environment;
 use crate::doctor::{self, ClientReport, Diagnosis};
-use crate::install::{Problem, Severity, Site, any_off};
+use crate::install::{Problem, Scope, Severity, Site, any_off};
 use crate::sys::clock;
 use crate::text;
 
@@ -20,7 +20,7 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<ExitCode> {
     let env = Environment::here()?;
-    let site = Site::new(&env.dirs, &env.workspace)?;
+    let site = Site::new(&env.dirs, &env.workspace, Scope::User)?;
     let diagnosis = doctor::diagnose(&env, &site);
     if args.json {
         output::json(&diagnosis)?;
@@ -72,8 +72,9 @@ fn print_client(client: &ClientReport, site: &Site<'_>) {
             Some(false) => "failed",
             None => "not run",
         };
-        let file = site.show(&registration.file);
-        println!("  {} scope, {}: self-test {result}", registration.scope.name(), text::printable(&file));
+        let version = registration.version.as_ref().map(|version| format!(", version {version}")).unwrap_or_default();
+        let line = format!("{}: self-test {result}{version}", site.show(&registration.file));
+        println!("  {} scope, {}", registration.scope.name(), text::printable(&line));
     }
     if client.last_events.is_empty() && !client.registrations.is_empty() {
         println!("  {}", paint(Tone::DIM, "no event has arrived yet"));

@@ -1,6 +1,7 @@
 //! `install` and `uninstall`.
 
 use std::io;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
@@ -9,9 +10,11 @@ use clap::builder::PossibleValuesParser;
 use super::output::{self, Tone, paint};
 use crate::check::{self, Environment, Suspension};
 use crate::clients::{self, Client};
+use crate::install::binary::{self, Keeping};
+use crate::install::command::PROGRAM;
 use crate::install::{FileChange, MARKER, Plan, Scope, Site};
-use crate::sys::files;
-use crate::{doctor, secrets};
+use crate::sys::{files, process};
+use crate::{config, doctor, secrets, shell, text};
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -53,7 +56,7 @@ fn scripts_help() -> String {
 
 pub fn install(Args { selection, scripts }: &Args) -> Result<ExitCode> {
     let env = Environment::here()?;
-    let site = Site::new(&env.dirs, &env.workspace)?;
+    let site = Site::new(&env.dirs, &env.workspace, selection.scope)?;
     let mut clients =
         selection.clients(&site, |client| client.is_present(&site) || (*scripts && client.scripts.is_some()));
     if clients.is_empty() {
@@ -66,6 +69,7 @@ pub fn install(Args { selection, scripts }: &Args) -> Result<ExitCode> {
         output::client_list(|client| client.scripts.map(|_| client.title), "or")
     );
 
+    keep_binary(&site, selection)?;
     let mut hindered = false;
     let install = |client: &Client| -> Result<()> {
         let (target, mut plan) = (client.target(&site, selection.scope, *scripts)?, Plan::new(site.dirs));
@@ -83,13 +87,14 @@ pub fn install(Args { selection, scripts }: &Args) -> Result<ExitCode> {
     let succeeded = for_each(&clients, install);
     if succeeded && !selection.dry_run {
         print_next_steps(&env, hindered);
+        print_how_to_run(&site);
     }
     Ok(output::status(succeeded))
 }
 
 pub fn uninstall(selection: &ClientSelection) -> Result<ExitCode> {
     let env = Environment::here()?;
-    let site = Site::new(&env.dirs, &env.workspace)?;
+    let site = Site::new(&env.dirs, &env.workspace, selection.scope)?;
     let uninstall = |client: &Client| -> Result<()> {
         let (target, mut plan) = (client.target(&site, selection.scope, false)?, Plan::new(site.dirs));
         client.plan_uninstall(&target, &mut plan)?;
@@ -108,9 +113,63 @@ pub fn uninstall(selection: &ClientSelection) -> Result<ExitCode> {
     if clients.is_empty() {
         println!("No client was found.");
     } else if succeeded && !selection.dry_run {
-        println!("\nLessons, snapshots and backups stay in {}.", site.show(&site.dirs.data));
+        print_what_stays(&site);
     }
     Ok(output::status(succeeded))
+}
+
+/// Brings the kept copy of the program up to date, before any registration names it.
+fn keep_binary(site: &Site<'_>, selection: &ClientSelection) -> Result<()> {
+    let kept = binary::kept_file(site.home, selection.scope);
+    let Some(keeping) = Keeping::needed(&site.running, &kept, site.home) else { return Ok(()) };
+    if !selection.dry_run {
+        for_scope(selection.scope, || keeping.apply(&kept, selection.scope))?;
+    }
+    let (is, kept) = (if selection.dry_run { "would be" } else { "is" }, site.show(&kept));
+    let line = match keeping {
+        Keeping::Copy(source) => {
+            let place = binary::passing_place(source, site.home).unwrap_or_default();
+            format!("This program is in {place}, so a copy {is} kept at {kept}. After an upgrade, install again.")
+        }
+        Keeping::Link(target) => {
+            format!("The earlier copy at {kept} {is} replaced by a link to {}.", site.show(target))
+        }
+    };
+    println!("{}", text::printable(&line));
+    Ok(())
+}
+
+/// Our messages tell people to run `hookwright`, which `npx` and `uvx` put on `PATH` for one command only.
+fn print_how_to_run(site: &Site<'_>) {
+    let is_for_now = |found: PathBuf| binary::passing_place(&found, site.home).is_some();
+    if let Some(folder) = Path::new(&site.binary).parent()
+        && process::find_program(PROGRAM).is_none_or(is_for_now)
+    {
+        let line = format!("export PATH={}:\"$PATH\"", shell::quote(&folder.to_string_lossy()));
+        println!("If your shell does not find `{PROGRAM}`, add this line to its profile:");
+        println!("      {}", text::printable(&line));
+    }
+}
+
+/// Uninstalling deletes no data, and other projects' registrations may need the program.
+fn print_what_stays(site: &Site<'_>) {
+    let project_settings = site.workspace.root.join(config::PROJECT_FILE);
+    let kept = [Scope::User, Scope::Managed].map(|scope| binary::kept_file(site.home, scope));
+    let mut stays = vec![
+        (&site.dirs.data, "lessons, saved work, trust, and backups of the clients' settings"),
+        (&site.dirs.state, "traces and session state"),
+        (&site.dirs.config, "your settings"),
+        (&project_settings, "this project's settings"),
+    ];
+    let machine_settings = config::machine::file();
+    stays.push((&machine_settings, "this machine's settings"));
+    stays.extend(kept.iter().filter(|file| **file != site.running).map(|file| (file, "a copy of the program")));
+    stays.push((&site.running, "the program; remove it with whatever installed it"));
+    println!("\nThese stay until you remove them:");
+    for (path, what) in stays.into_iter().filter(|(path, _)| path.symlink_metadata().is_ok()) {
+        println!("  {}: {what}", text::printable(&site.show(path)));
+    }
+    println!("So do any registrations that you made in other projects.");
 }
 
 /// Does the `work` for every client, even after it has failed for one. Gives whether it succeeded for all.
@@ -121,7 +180,7 @@ fn for_each(clients: &[&Client], mut work: impl FnMut(&Client) -> Result<()>) ->
 
 fn carry_out(client: &Client, plan: &Plan, state: &str, selection: &ClientSelection, site: &Site<'_>) -> Result<()> {
     if !selection.dry_run {
-        apply(plan, selection.scope)?;
+        for_scope(selection.scope, || plan.apply())?;
     }
     let would = if selection.dry_run && !plan.changes.is_empty() { "would be " } else { "" };
     println!("{}: {would}{state} at {} scope", paint(Tone::BOLD, client.title), selection.scope.name());
@@ -147,16 +206,17 @@ fn carry_out(client: &Client, plan: &Plan, state: &str, selection: &ClientSelect
     Ok(())
 }
 
-fn apply(plan: &Plan, scope: Scope) -> Result<()> {
+/// Has `write` make files that serve `scope`.
+fn for_scope(scope: Scope, write: impl FnOnce() -> Result<()>) -> Result<()> {
     if scope != Scope::Managed {
-        return plan.apply();
+        return write();
     }
     // Every user's client must be able to read these, whatever the administrator's umask.
     files::create_readable_by_everyone();
     let is_denied = |error: &anyhow::Error| {
         error.root_cause().downcast_ref::<io::Error>().is_some_and(|it| it.kind() == io::ErrorKind::PermissionDenied)
     };
-    plan.apply().map_err(|error| match is_denied(&error) {
+    write().map_err(|error| match is_denied(&error) {
         true => error.context("--scope managed needs root; run it with `sudo -H`"),
         false => error,
     })

@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::Client;
 use crate::install::hooks_file::{Hook, HooksFormat, NARROWING_KEYS, Subscription, VERSION};
-use crate::install::{Problem, Scope, Site, command};
+use crate::install::{Problem, Scope, Site, binary, command};
 use crate::model::Moment;
 use crate::text;
 
@@ -32,6 +32,8 @@ pub struct Registration {
     pub file: PathBuf,
     /// What is started before a tool: a path, or a name to look for.
     pub program: String,
+    /// Whether a name is first looked for where `install` keeps a copy. Those that earlier releases wrote do not.
+    pub prefers_kept: bool,
     /// The client runs registrations with the same identity once.
     pub identity: String,
     /// What is wrong with this one. Another may still protect.
@@ -41,7 +43,8 @@ pub struct Registration {
 impl Registration {
     /// One with nothing wrong.
     pub fn new(scope: Scope, file: &Path, program: String) -> Self {
-        Self { scope, file: file.to_owned(), identity: program.clone(), program, problems: Vec::new() }
+        let (file, identity) = (file.to_owned(), program.clone());
+        Self { scope, file, identity, program, prefers_kept: true, problems: Vec::new() }
     }
 
     /// The file that the client would start.
@@ -52,7 +55,12 @@ impl Registration {
             let path = site.workspace.root.join(roots.find_map(|root| name.strip_prefix(&root)).unwrap_or(name));
             (path.is_file().then_some(path), client.reinstall_advice(self.scope))
         } else {
-            (site.find_program(name), format!("put {} on PATH as {name}", site.binary))
+            let kept = Some(site.home.join(binary::KEPT_IN).join(name)).filter(|it| self.prefers_kept && it.is_file());
+            let fix = match site.running == Path::new(&site.binary) {
+                true => format!("put {} on PATH as {name}", site.binary),
+                false => client.reinstall_advice(self.scope),
+            };
+            (kept.or_else(|| site.find_program(name)), fix)
         };
         let message = format!("{} runs {name}, which is not there", site.show(&self.file));
         found.ok_or_else(|| Problem::off("missing-binary", message, fix))
@@ -139,6 +147,7 @@ pub fn find(
     let guards = |wanted: &Subscription| wanted.moment == Moment::BeforeShell;
     let main = format.events.iter().filter(|wanted| guards(wanted)).flat_map(on).next().or(ours.first())?;
     let mut found = Registration::new(scope, file, format.program(main.handler, site)?);
+    found.prefers_kept = main.handler.to_string().contains(binary::KEPT_IN);
     let (shown, fix) = (site.show(file), client.reinstall_advice(scope));
 
     let mut report = |id, lack: &str, has_flaw: &dyn Fn(&Subscription) -> bool| {

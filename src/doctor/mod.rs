@@ -5,6 +5,7 @@
 
 mod own;
 mod policy;
+mod program;
 mod self_test;
 
 use std::collections::BTreeMap;
@@ -14,6 +15,7 @@ use std::time::{Duration, SystemTime};
 use serde::Serialize;
 
 pub use policy::Policy;
+use self_test::Outcome;
 
 use crate::check::Environment;
 use crate::clients::{self, Client, Inspection, Registration};
@@ -59,6 +61,8 @@ pub struct TestedRegistration {
     pub program: String,
     /// Whether the program refused what it should; `None` if that could not be tried.
     pub self_test: Option<bool>,
+    /// The program's version, if it passed and could be asked.
+    pub version: Option<String>,
 }
 
 /// Examines every client, and hookwright itself, as they would work in the current directory.
@@ -106,13 +110,7 @@ fn examine(
         }
         problems.extend((!any_off(&problems)).then(|| unregistered(client, site)));
     }
-    let tested = registrations.iter_mut().map(|registration| TestedRegistration {
-        self_test: self_test::run(client, registration, site, env),
-        scope: registration.scope,
-        file: registration.file.clone(),
-        program: registration.program.clone(),
-    });
-    let tested = tested.collect();
+    let tested = registrations.iter_mut().map(|registration| test(client, registration, site, env)).collect();
 
     let working: Vec<_> = registrations.iter().filter(|registration| !any_off(&registration.problems)).collect();
     problems.extend(registered_twice(&working, site));
@@ -127,6 +125,16 @@ fn examine(
     let protected = !working.is_empty() && !any_off(&problems);
     let (name, title) = (client.name, client.title);
     Some(ClientReport { name, title, protected, registrations: tested, last_events, problems })
+}
+
+fn test(client: &Client, registration: &mut Registration, site: &Site<'_>, env: &Environment) -> TestedRegistration {
+    let (self_test, version) = match self_test::run(client, registration, site, env) {
+        Some(Outcome::Passed(file)) => (Some(true), program::examine(&file, client, registration, site)),
+        Some(Outcome::Failed) => (Some(false), None),
+        None => (None, None),
+    };
+    let Registration { scope, file, program, .. } = registration;
+    TestedRegistration { scope: *scope, file: file.clone(), program: program.clone(), self_test, version }
 }
 
 /// A client that was never registered gets only a warning, since that may be the user's choice. One that has lost a

@@ -1,7 +1,7 @@
 //! Running a registered program on a command that it must refuse. The command is only text, and the hook is told to
 //! remember nothing.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
@@ -26,21 +26,28 @@ pub fn refused_command(env: &Environment) -> Option<&'static str> {
     REFUSED.into_iter().find(stops)
 }
 
-/// Whether the registered program refuses, if that can be tried. Any failure is added to the registration's problems.
-pub fn run(client: &Client, registration: &mut Registration, site: &Site<'_>, env: &Environment) -> Option<bool> {
+/// How a self-test ended.
+pub enum Outcome {
+    /// This program refused the command.
+    Passed(PathBuf),
+    Failed,
+}
+
+/// Tries the registered program, if that can be done. Any failure is added to the registration's problems.
+pub fn run(client: &Client, registration: &mut Registration, site: &Site<'_>, env: &Environment) -> Option<Outcome> {
     let (name, file, fix) =
         (&registration.program, site.show(&registration.file), client.reinstall_advice(registration.scope));
     let program = match registration.locate(client, site) {
         Ok(program) => program,
         Err(missing) => {
             registration.problems.push(missing);
-            return Some(false);
+            return Some(Outcome::Failed);
         }
     };
     let real = paths::resolve(&program);
     let from_project =
         registration.scope.is_in_project() && paths::normalize(&program).starts_with(&site.workspace.root);
-    if from_project && real != paths::resolve(Path::new(&site.binary)) {
+    if from_project && real != paths::resolve(&site.running) {
         let message = format!("{file} runs {name}, which comes with the project, so it was not tried");
         registration.problems.push(Problem::warning("not-tested", message, fix));
         return None;
@@ -52,9 +59,13 @@ pub fn run(client: &Client, registration: &mut Registration, site: &Site<'_>, en
     }
     let outcome = try_program(&program, client, &(client.probe.payload)(command, &site.workspace.cwd));
     let failure = |error| Problem::off("self-test-failed", format!("{name}, from {file}, {error:#}"), fix);
-    let passed = outcome.is_ok();
-    registration.problems.extend(outcome.err().map(failure));
-    Some(passed)
+    match outcome {
+        Ok(()) => Some(Outcome::Passed(program)),
+        Err(error) => {
+            registration.problems.push(failure(error));
+            Some(Outcome::Failed)
+        }
+    }
 }
 
 /// Starts `program` directly. Every registration has exactly these arguments, so no text from a settings file needs to

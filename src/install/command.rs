@@ -5,6 +5,7 @@ use std::path::Path;
 use serde_json::Value;
 
 use super::Site;
+use super::binary::KEPT_IN;
 use crate::shell::quote;
 
 /// Our name on `PATH`.
@@ -13,11 +14,12 @@ pub const PROGRAM: &str = "hookwright";
 /// Where installers put programs, under the home folder. A client started from a desktop has neither on its `PATH`.
 pub const USER_BINS: [&str; 2] = [".cargo/bin", ".local/bin"];
 
-/// The shell command that runs `program` as the hook for `client`.
+/// The shell command that runs `program` as the hook for `client`. Our bare name is first looked for where `install`
+/// keeps a copy, because what npm puts on `PATH` is a launcher that is twenty times slower.
 pub fn spell(program: &str, client: &str) -> String {
     if program == PROGRAM {
         let extra = USER_BINS.map(|folder| format!(":$HOME/{folder}")).concat();
-        format!("PATH=\"$PATH{extra}\" {PROGRAM} hook {client}")
+        format!("PATH=\"$HOME/{KEPT_IN}:$PATH{extra}\" {PROGRAM} hook {client}")
     } else {
         format!("{} hook {client}", quote(program))
     }

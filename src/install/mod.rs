@@ -4,6 +4,7 @@
 //! a [`Plan`] without writing anything, then apply it. So a dry run is the real run less its last step, and a file that
 //! cannot be edited stops a client's install before any of its files change.
 
+pub mod binary;
 pub mod command;
 pub mod hooks_file;
 pub mod json;
@@ -66,31 +67,40 @@ pub struct Site<'a> {
     pub dirs: &'a Dirs,
     pub workspace: &'a Workspace,
     pub home: &'a Path,
-    /// The path by which clients are to start this program.
+    /// This program, by the path that is likeliest to survive an upgrade.
+    pub running: PathBuf,
+    /// The path by which clients are to start it: `running`, or the kept copy of that.
     pub binary: String,
 }
 
 impl<'a> Site<'a> {
-    /// Fails without a home folder, where no client has settings.
-    pub fn new(dirs: &'a Dirs, workspace: &'a Workspace) -> Result<Self> {
+    /// For registering at `scope`. Fails without a home folder, where no client has settings.
+    pub fn new(dirs: &'a Dirs, workspace: &'a Workspace, scope: Scope) -> Result<Self> {
         let mut site = Self::for_reading(dirs, workspace).context("HOME is not set to an absolute path")?;
-        let running = paths::resolve(&env::current_exe().context("cannot tell where this program is")?);
+        let file = paths::resolve(&env::current_exe().context("cannot tell where this program is")?);
         // A package manager's link on PATH is preferred: it survives an upgrade, and the folder behind it does not.
-        let binary = site.find_program(command::PROGRAM).filter(|link| paths::resolve(link) == running);
-        let binary = binary.unwrap_or(running).into_os_string().into_string();
+        let links = process::find_program(command::PROGRAM).into_iter().chain(site.in_user_bins(command::PROGRAM));
+        let links: Vec<_> = links.filter(|link| paths::resolve(link) == file).collect();
+        let lasts = |path: &PathBuf| binary::passing_place(path, site.home).is_none();
+        site.running = links.into_iter().find(lasts).unwrap_or(file);
+        let binary = if lasts(&site.running) { site.running.clone() } else { binary::kept_file(site.home, scope) };
+        let binary = binary.into_os_string().into_string();
         site.binary = binary.ok().context("this program's path is not UTF-8, so no settings file can hold it")?;
         Ok(site)
     }
 
     /// A site that does not look for the binary, which is enough for reading a client's files.
     pub fn for_reading(dirs: &'a Dirs, workspace: &'a Workspace) -> Option<Self> {
-        Some(Self { dirs, workspace, home: dirs.home.as_deref()?, binary: String::new() })
+        Some(Self { dirs, workspace, home: dirs.home.as_deref()?, running: PathBuf::new(), binary: String::new() })
     }
 
-    /// Looks for a program as a project-scope registration does: on `PATH`, then in the usual user folders.
+    /// Looks for a program on `PATH`, then in the usual user folders.
     pub fn find_program(&self, name: &str) -> Option<PathBuf> {
-        let mut usual = command::USER_BINS.iter().map(|folder| self.home.join(folder).join(name));
-        process::find_program(name).or_else(|| usual.find(|file| file.is_file()))
+        process::find_program(name).or_else(|| self.in_user_bins(name).find(|file| file.is_file()))
+    }
+
+    fn in_user_bins(&self, name: &str) -> impl Iterator<Item = PathBuf> {
+        command::USER_BINS.iter().map(move |folder| self.home.join(folder).join(name))
     }
 
     /// `path` as a person would name it.

@@ -397,12 +397,12 @@ fn the_self_test_leaves_nothing_and_is_not_an_arrival() {
     let before = tree(&world.home);
     let expected = "\
 Claude Code: on
-  user scope, ~/.claude/settings.json: self-test passed
+  user scope, ~/.claude/settings.json: self-test passed, version VERSION
   no event has arrived yet
 
 Protection is on in Claude Code.
 ";
-    assert_eq!(world.run(["doctor"]).ok(), expected);
+    assert_eq!(world.run(["doctor"]).ok(), expected.replace("VERSION", env!("CARGO_PKG_VERSION")));
     assert_eq!(tree(&world.home), before);
 
     world.bash("ls");

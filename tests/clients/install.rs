@@ -71,8 +71,9 @@ Claude Code: registered at user scope
 On in new sessions: the guard, undo, the memory of fixes, and the trace.
 Next: `hookwright doctor` checks that it works.
       `hookwright init`, in a project, adds its tests and linter as gates.
+If your shell does not find `hookwright`, add this line to its profile:
 ";
-    assert_eq!(world.run(["install"]).ok(), expected);
+    assert_eq!(world.run(["install"]).ok().split("      export PATH=").next(), Some(expected));
     let settings = read_json(&world, CLAUDE);
     let expected = json!({
         "SessionStart": 30, "UserPromptSubmit": 30, "PreToolUse": 30, "PreSkillShellCommand": 30, "PostToolUse": 60,

@@ -8,6 +8,7 @@ mod grep;
 mod install;
 mod list;
 mod managed;
+mod packages;
 mod powershell;
 mod wire;
 mod worktree;

@@ -10,7 +10,7 @@ use crate::clients::{Inspection, Registration};
 use crate::install::command::PROGRAM;
 use crate::install::json::Document;
 use crate::install::switches::{FileKind, HookState, Switches};
-use crate::install::{MARKER, Problem, Scope, Site, usage};
+use crate::install::{MARKER, Problem, Scope, Site, binary, usage};
 use crate::text;
 
 pub const SWITCHES: Switches = Switches {
@@ -39,8 +39,9 @@ pub fn inspect(site: &Site<'_>) -> Inspection {
             let Some(program) = program_of(&text).filter(|_| text.contains(MARKER)) else { continue };
             let problems = Vec::from_iter(problem(entry.path(), entry.depth(), &text, &program, scope, site));
             let copy = Registration::new(scope, entry.path(), program);
+            let prefers_kept = text.contains(binary::KEPT_IN);
             // All copies share one identity, because only the first that loads calls the hook.
-            found.registrations.push(Registration { problems, identity: "plugin".to_owned(), ..copy });
+            found.registrations.push(Registration { problems, prefers_kept, identity: "plugin".to_owned(), ..copy });
         }
     }
     found.problems.extend(usage::hookless_start(site, CLIENT.name, &SWITCHES, &Scope::ALL));

@@ -278,6 +278,8 @@ export const Hookwright = async ({ client, directory }) => {
 
 /** @param {number} timeout */
 function options(timeout) {
-  const env = { ...process.env, PATH: `${process.env.PATH}:${homedir()}/.cargo/bin:${homedir()}/.local/bin` };
+  const home = homedir();
+  const folders = [`${home}/.local/share/hookwright/bin`, process.env.PATH, `${home}/.cargo/bin`, `${home}/.local/bin`];
+  const env = { ...process.env, PATH: folders.filter(Boolean).join(":") };
   return /** @type {const} */ ({ env, timeout, killSignal: "SIGKILL", encoding: "utf8", maxBuffer: Infinity });
 }

@@ -37,7 +37,7 @@ pub enum Harm {
     Delete,
     DeleteTree,
     Overwrite,
-    /// It is edited or appended to. That loses nothing, so it matters only in a protected place.
+    /// It is edited or appended to. The journal saves it first, so it matters only in a protected place.
     Change,
     /// It is moved away, which also matters only in a protected place.
     Move,

@@ -8,7 +8,7 @@ use crate::guard::catalog::switch::{COMMAND, FILES, HOOKS};
 use crate::guard::{Judge, ShellCall};
 use crate::install::Scope;
 use crate::install::command::PROGRAM;
-use crate::programs::{Role, Syntax, Word, is_in};
+use crate::programs::{self, Role, Syntax, Word, is_in};
 use crate::shell::Invocation;
 use crate::sys::process;
 
@@ -22,7 +22,8 @@ pub fn observe(judge: &mut Judge<'_>, call: ShellCall<'_>) {
     let (program, words) = (invocation.program.as_str(), invocation.args());
     let has = |names: &[&str]| words.iter().any(|word| names.contains(&word.as_str()));
     let names_us = || words.iter().any(|word| word.as_str().split(['@', '/', ':']).any(|part| part == PROGRAM));
-    let removes_us = || has(&["uninstall", "remove", "rm", "purge", "unlink", "disable"]) && names_us();
+    let removes = |word: &&str| is_in(word, "uninstall remove rm purge unlink disable");
+    let removes_us = || names_us() && programs::canonical(&invocation.words).words.iter().any(removes);
     if let Some(subcommand) = reserved_subcommand(judge, call) {
         return judge.object(&COMMAND, format!("runs `{PROGRAM} {subcommand}`"));
     }

@@ -1,11 +1,12 @@
 //! hookwright's own settings, state and binary.
 
+use std::env;
 use std::path::{Path, PathBuf};
-use std::{env, fs};
 
 use crate::config::{PROJECT_FILE, machine};
 use crate::guard::Judge;
 use crate::guard::catalog::switch::FILES;
+use crate::install::binary;
 use crate::install::command::{PROGRAM, USER_BINS};
 use crate::paths;
 
@@ -49,7 +50,8 @@ fn places(judge: &Judge<'_>) -> Vec<(PathBuf, &'static str)> {
             .map(|(dir, what)| (dir.clone(), what)),
     );
     places.iter_mut().for_each(|(place, _)| *place = paths::resolve(place));
-    let installed = workspace.home.iter().flat_map(|home| USER_BINS.map(|folder| home.join(folder).join(PROGRAM)));
+    let folders = USER_BINS.iter().chain([&binary::KEPT_IN]);
+    let installed = folders.filter_map(|folder| Some(workspace.home.as_ref()?.join(folder).join(PROGRAM)));
     let started_as = env::args_os().next().map(PathBuf::from).filter(|path| path.is_absolute());
     places.extend(installed.chain(started_as).chain(env::current_exe()).map(|binary| (binary, "binary")));
     places.retain(|(place, _)| !place.starts_with("/dev/null"));
@@ -58,8 +60,5 @@ fn places(judge: &Judge<'_>) -> Vec<(PathBuf, &'static str)> {
 
 /// Whether the file at `path` has the same content as the running program.
 pub fn is_copy_of_binary(path: &Path) -> bool {
-    let Ok(ours) = env::current_exe() else { return false };
-    let size = |path: &Path| path.metadata().ok().map(|file| file.len());
-    path == ours
-        || size(path).is_some_and(|len| Some(len) == size(&ours)) && fs::read(path).ok() == fs::read(&ours).ok()
+    env::current_exe().is_ok_and(|ours| binary::is_same(path, &ours))
 }
