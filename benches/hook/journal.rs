@@ -4,11 +4,11 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use crate::measure::{Subject, Trial, peak_memory, race};
+use crate::measure::{Subject, Times, Trial, peak_memory, race};
 use crate::parts::{SESSION, heading, nothing, ratio, source};
 use crate::stage::Stage;
 
-const WRITING: &str = "./generate-bindings --all";
+pub const WRITING: &str = "./generate-bindings --all";
 const DIRTY: usize = 50;
 
 /// The journal's table. `large` has 20,000 files.
@@ -17,15 +17,18 @@ pub fn journal(large: &Stage) {
     edit(large);
 
     let small = Stage::new(200, 0);
-    let (pair, baseline) = writing_call(&small, &nothing(&small), 300);
-    println!("| A writing shell call, before and after together, 200 files | {} `true` | |", ratio(pair, baseline));
+    let (pair, baseline) = writing_call(&small, &[&nothing(&small)], 300);
+    println!("| A writing shell call, before and after together, 200 files | {} `true` | |", ratio(pair, baseline[0]));
 
     for number in 0..DIRTY {
         large.world.write(format!("src/part{number}/file{}.rs", number * 100), "// changed\n");
     }
-    let (pair, status) = writing_call(large, &git_status(large), 60);
+    let (pair, status) = writing_call(large, &[&git_status(large)], 60);
     let memory = peak_memory(event(large, "PreToolUse", begin(large)));
-    println!("| The same, 20,000 files with {DIRTY} dirty | {} `git status` | {memory:.1} MB |", ratio(pair, status));
+    println!(
+        "| The same, 20,000 files with {DIRTY} dirty | {} `git status` | {memory:.1} MB |",
+        ratio(pair, status[0])
+    );
     large.world.sh("git checkout -q src");
 
     first_save();
@@ -36,10 +39,10 @@ pub fn journal(large: &Stage) {
 pub fn huge(_: &Stage) {
     let stage = Stage::new(200_000, 0);
     stage.send("UserPromptSubmit", SESSION, json!({"prompt": "go"}));
-    let (pair, status) = writing_call(&stage, &git_status(&stage), 15);
+    let (pair, status) = writing_call(&stage, &[&git_status(&stage)], 15);
     let memory = peak_memory(event(&stage, "PreToolUse", begin(&stage)));
     heading(&["Call", "Result", "Peak memory"]);
-    println!("| The same, 200,000 files | {} `git status`, {pair:.0} ms | {memory:.1} MB |", ratio(pair, status));
+    println!("| The same, 200,000 files | {} `git status`, {pair:.0} ms | {memory:.1} MB |", ratio(pair, status[0]));
 }
 
 fn edit(stage: &Stage) {
@@ -48,29 +51,29 @@ fn edit(stage: &Stage) {
         || stage.call("Edit", json!({"file_path": file, "old_string": "a", "new_string": stage.next().to_string()}));
     let change = || drop(stage.world.write(&file, format!("// {}\n{}", stage.next(), source(10_000))));
     stage.send("UserPromptSubmit", SESSION, json!({"prompt": "go"}));
-    let times = both_events(stage, &call, &change, &nothing(stage), 300);
-    for (name, (time, baseline)) in ["before", "after"].into_iter().zip(times) {
-        println!("| An edit of a 10 KB dirty file, {name} | {} `true` | |", ratio(time, baseline));
+    let times = both_events(stage, &call, &change, &[&nothing(stage)], 300);
+    for (name, time) in ["before", "after"].into_iter().zip(&times) {
+        println!("| An edit of a 10 KB dirty file, {name} | {} `true` | |", ratio(*time, times[2]));
     }
     std::fs::remove_file(file).unwrap();
 }
 
-/// The median times of a call that changes one file, before and after together, and of `baseline`.
-fn writing_call(stage: &Stage, baseline: &Subject<'_>, rounds: usize) -> (f64, f64) {
+/// The median times of a call that changes one file, before and after together, and of each of the `others`.
+pub fn writing_call(stage: &Stage, others: &[&Subject<'_>], rounds: usize) -> (f64, Vec<f64>) {
     let change = || drop(stage.world.write("src/part0/generated.rs", stage.next().to_string()));
-    let [(before, baseline), (after, _)] = both_events(stage, &|| begin(stage), &change, baseline, rounds);
-    (before + after, baseline)
+    let times = both_events(stage, &|| begin(stage), &change, others, rounds);
+    (times[0] + times[1], times[2..].to_vec())
 }
 
-/// For the event before a call and the one after it, the median time and that of `baseline`. Each timed event has the
-/// other one around it, untimed.
+/// The median times of the event before a call, of the one after it, and of each of the `others`. Each timed event has
+/// the other one around it, untimed.
 fn both_events(
     stage: &Stage,
     call: &dyn Fn() -> Value,
     change: &dyn Fn(),
-    baseline: &Subject<'_>,
+    others: &[&Subject<'_>],
     rounds: usize,
-) -> [(f64, f64); 2] {
+) -> Vec<f64> {
     let running = std::cell::RefCell::new(None);
     let finish = || {
         if let Some(call) = running.take() {
@@ -89,9 +92,9 @@ fn both_events(
         change();
         event(stage, "PostToolUse", call)
     });
-    let times = race(&[&before, &after, baseline], rounds);
+    let times = race(&[&[&before, &after], others].concat(), rounds);
     finish();
-    [0, 1].map(|at| (times[at].median(), times[2].median()))
+    times.iter().map(Times::median).collect()
 }
 
 fn first_save() {

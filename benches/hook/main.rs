@@ -8,6 +8,7 @@ mod common;
 mod journal;
 mod measure;
 mod parts;
+mod peers;
 mod rules;
 mod stage;
 
@@ -21,7 +22,7 @@ const PARTS: [(&str, Part); 10] = [
     ("masking", parts::masking),
     ("lessons", parts::lessons),
     ("rules", rules::rules),
-    ("peers", parts::peers),
+    ("peers", peers::peers),
     ("git", parts::git),
     ("journal", journal::journal),
     ("huge", journal::huge),

@@ -103,31 +103,6 @@ pub fn lessons(_: &Stage) {
     }
 }
 
-/// Other hooks, on the same payloads.
-pub fn peers(stage: &Stage) {
-    let script = Path::new(env!("CARGO_MANIFEST_DIR")).join("benches/hook/bash-jq-hook.sh");
-    let mut hooks = vec![("hookwright", stage.binary.clone(), &["hook", "claude"][..]), ("bash and jq", script, &[])];
-    hooks.extend(std::env::var_os("CC_SAFETY_NET").map(|peer| ("cc-safety-net", peer.into(), &["hook", "-cc"][..])));
-    let measure = |command: &'static str, expect| {
-        let subject = |(_, program, args): &(_, PathBuf, &'static [&str])| -> Subject {
-            let (program, args) = (program.clone(), *args);
-            Box::new(move |_| {
-                let input = before(stage, &stage.binary, "Bash", json!({"command": command})).input;
-                Trial { input, expect: Some(expect), ..stage.program(&program, args) }
-            })
-        };
-        let subjects: Vec<Subject> = std::iter::once(nothing(stage)).chain(hooks.iter().map(subject)).collect();
-        race(&subjects.iter().collect::<Vec<_>>(), 100)
-    };
-    let (quiet, denied) = (measure(ORDINARY, ""), measure("git push --force origin main", "deny"));
-    heading(&["Hook", "Quiet call, p50", "p99", "Force push denied, p50", "p99"]);
-    for (index, (name, ..)) in hooks.iter().enumerate() {
-        let cells = [(&quiet, 50), (&quiet, 99), (&denied, 50), (&denied, 99)]
-            .map(|(times, percent)| ratio(times[index + 1].percentile(percent), times[0].percentile(percent)));
-        println!("| {name} | {} |", cells.join(" | "));
-    }
-}
-
 /// The calls that consult git, against git's own commands.
 pub fn git(stage: &Stage) {
     let world = &stage.world;
