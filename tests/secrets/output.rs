@@ -189,6 +189,17 @@ fn a_file_is_looked_at_first_where_its_text_could_not_be_masked() {
 }
 
 #[test]
+fn only_so_many_files_are_looked_at_first() {
+    let world = World::new();
+    (0..600).for_each(|number| drop(world.write(format!("data/{number:03}.json"), "{}\n")));
+    let (command, limit) = ("cat data/*.json && npm test", "too many files to look into");
+    assert_contains(&world.run(["explain", command]).stdout, &[limit]);
+    assert!(!world.run(["explain", "cat data/0*.json && npm test"]).stdout.contains(limit));
+    world.write("data/499.json", config(&token()));
+    assert_denied(&world.bash(command).reply, "secrets.print");
+}
+
+#[test]
 fn codex_has_a_file_looked_at_first_if_the_line_may_run_on() {
     let world = World::new();
     world.write(".mcp.json", config(&token()));

@@ -1,6 +1,7 @@
 //! Following secrets through a line: from files and variables, through pipes, substitutions and filters, to the
 //! agent, a file or another host.
 
+use std::cell::Cell;
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
@@ -32,6 +33,7 @@ pub struct Tracker {
     /// The files whose present text the line replaces or edits.
     pub(super) rewritten: HashSet<PathBuf>,
     pub(super) edits_ignore_rules: bool,
+    pub(super) looked: Cell<unmasked::Looked>,
     /// Whether `set -x` is on.
     is_tracing: bool,
 }
@@ -64,6 +66,9 @@ pub fn observe(judge: &mut Judge<'_>, step: &Step<'_>) {
                     leaks
                 });
                 deliver(judge, step, sink, through(leaks.chain(unmasked::leaks(judge, step, sources)), filter));
+                if judge.secrets.looked.get().is_at_limit() {
+                    judge.note(|| "too many files to look into them all for credentials".to_owned());
+                }
             }
             Effect::Send { sources, recipient } => {
                 send(judge, recipient, &leaks_through(judge, step, sources, &Filter::Whole));

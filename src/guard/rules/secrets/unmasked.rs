@@ -22,6 +22,23 @@ const NEVER: &str = "The credential cannot be masked in the result of this call.
 /// How many later invocations are examined. Each step of a long line would otherwise examine all the rest.
 const MAX_LATER: usize = 32;
 
+/// For one call: how many files and bytes are looked into. A search can be handed thousands of files.
+const MAX_FILES: usize = 500;
+const MAX_BYTES: usize = 2 << 20;
+
+/// How much has been looked into so far.
+#[derive(Debug, Default, Clone, Copy)]
+pub struct Looked {
+    files: usize,
+    bytes: usize,
+}
+
+impl Looked {
+    pub fn is_at_limit(self) -> bool {
+        self.files >= MAX_FILES || self.bytes >= MAX_BYTES
+    }
+}
+
 /// The credentials in those of `sources` that are not secret files. No file is read if the result can be masked.
 pub fn leaks(judge: &Judge<'_>, step: &Step<'_>, sources: &[Source]) -> Vec<Leak> {
     let ability = judge.cx.event.abilities.replace_result;
@@ -37,9 +54,13 @@ pub fn leaks(judge: &Judge<'_>, step: &Step<'_>, sources: &[Source]) -> Vec<Leak
         _ => return Vec::new(),
     };
     let look = |file: &&Word| {
-        let path = judge.origin(&judge.locate(step.location, file)?);
+        let looked = judge.secrets.looked.get();
+        let path = judge.origin(&(!looked.is_at_limit()).then(|| judge.locate(step.location, file))??);
         let is_exempt = secrets::is_secret_file(&path) || secret_files::is_fixture(judge, &path);
-        let content = (!is_exempt && path.is_file()).then(|| secret_files::read(&path))??;
+        // The files of /proc call themselves empty, and some take seconds to read.
+        let has_text = || path.metadata().is_ok_and(|file| file.is_file() && file.len() > 0);
+        let content = (!is_exempt && has_text()).then(|| secret_files::read(&path))??;
+        judge.secrets.looked.set(Looked { files: looked.files + 1, bytes: looked.bytes + content.len() });
         let found = Some(secrets::scan(&content)).filter(|found| !found.is_empty())?;
         let places = some_of(found.iter().map(|secret| format!("{} at line {}", secret.kind, secret.line)));
         let name = format!("{}, which holds a credential ({places})", judge.show(&path));
