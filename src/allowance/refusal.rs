@@ -85,7 +85,10 @@ impl Refusal {
     }
 
     pub(super) fn record(&self, dirs: &Dirs) -> Result<()> {
-        records::write(&Self::file(dirs, &self.id), self)?;
+        let file = Self::file(dirs, &self.id);
+        // Renaming over a file makes ext4 start writing to the disk, which costs a third of a whole call.
+        records::remove::<Self>(&file)?;
+        records::write(&file, self)?;
         // Pruning only when the ID starts with 0, which is one time in sixteen, keeps the folders small at little cost.
         if self.id.starts_with('0') {
             for kind in ["refused", "once"] {

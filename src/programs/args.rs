@@ -203,12 +203,17 @@ impl Syntax {
         self.flags.split_ascii_whitespace().map(Declared)
     }
 
+    fn holding(&self, text: &str) -> impl Iterator<Item = Declared> {
+        super::list::entries_holding(self.flags, text).map(Declared)
+    }
+
     fn same(&self, a: &str, b: &str) -> bool {
         a == b || self.style == Style::Go && a.trim_start_matches('-') == b.trim_start_matches('-')
     }
 
     fn find(&self, spelling: &str) -> Option<Declared> {
-        self.all().find(|flag| flag.spellings().any(|known| self.same(known, spelling)))
+        let text = if self.style == Style::Go { spelling.trim_start_matches('-') } else { spelling };
+        self.holding(text).find(|flag| flag.spellings().any(|known| self.same(known, spelling)))
     }
 
     /// The only flag that starts with `start`, where the program allows that.

@@ -29,14 +29,16 @@ impl Deref for Known {
     }
 }
 
-/// Where an entry is in [`FAMILIES`].
+/// Where an entry is in [`FAMILIES`], and where one spelling and its canonical name start in the entry's names.
 #[derive(Clone, Copy)]
 struct Slot {
     family: u8,
     row: u8,
+    spelling: u16,
+    canonical: u16,
 }
 
-const FREE: Slot = Slot { family: u8::MAX, row: 0 };
+const FREE: Slot = Slot { family: u8::MAX, row: 0, spelling: 0, canonical: 0 };
 
 /// The entry for a command's first word, which may have a folder or a version: `/usr/bin/python3.11`, `prisma@latest`.
 pub fn find(word: &str) -> Option<Known> {
@@ -72,16 +74,20 @@ pub fn all() -> impl Iterator<Item = &'static Program> {
 
 /// A program's name without its folder, a package's version, or the `.exe` with which WSL starts a program of Windows.
 pub fn file_name(word: &str) -> &str {
-    let name = word.rsplit('/').next().and_then(|name| name.split('@').next()).unwrap_or(word);
+    let name = &word[word.bytes().rposition(|byte| byte == b'/').map_or(0, |slash| slash + 1)..];
+    let name = &name[..name.bytes().take_while(|byte| *byte != b'@').count()];
     name.strip_suffix(".exe").unwrap_or(name)
 }
 
 fn find_exactly(name: &str) -> Option<Known> {
-    let slots = (home(name.as_bytes())..).map(|at| INDEX[at % SLOTS]).take_while(|slot| slot.family != FREE.family);
-    slots.map(|slot| &FAMILIES[usize::from(slot.family)][usize::from(slot.row)]).find_map(|program| {
-        let mut programs = program.names.split_ascii_whitespace();
-        let spellings = programs.find(|spellings| spellings.split('|').any(|spelling| spelling == name))?;
-        Some(Known { name: spellings.split('|').next()?, program })
+    let mut slots = (home(name.as_bytes())..).map(|at| INDEX[at % SLOTS]).take_while(|slot| slot.family != FREE.family);
+    slots.find_map(|slot| {
+        let program = &FAMILIES[usize::from(slot.family)][usize::from(slot.row)];
+        let name_at = |start: u16| {
+            let rest = &program.names[start.into()..];
+            Some(&rest[..next_name(rest.as_bytes())?.0.len()])
+        };
+        (name_at(slot.spelling)? == name).then(|| Some(Known { name: name_at(slot.canonical)?, program }))?
     })
 }
 
@@ -102,15 +108,20 @@ const fn index() -> [Slot; SLOTS] {
     while family < FAMILIES.len() {
         let mut row = 0;
         while row < FAMILIES[family].len() {
-            let mut names = FAMILIES[family][row].names.as_bytes();
+            let all = FAMILIES[family][row].names.as_bytes();
+            let (mut names, mut canonical) = (all, 0);
             while let Some((name, rest)) = next_name(names) {
+                let spelling = (all.len() - names.len()) as u16;
+                if spelling > 0 && all[spelling as usize - 1] == b' ' {
+                    canonical = spelling;
+                }
                 used += 1;
                 assert!(used < SLOTS * 3 / 4 && row <= u8::MAX as usize, "raise SLOTS, or split the family");
                 let mut at = home(name);
                 while slots[at].family != FREE.family {
                     at = (at + 1) % SLOTS;
                 }
-                slots[at] = Slot { family: family as u8, row: row as u8 };
+                slots[at] = Slot { family: family as u8, row: row as u8, spelling, canonical };
                 names = rest;
             }
             row += 1;

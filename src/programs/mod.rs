@@ -9,6 +9,7 @@ mod canonical;
 pub mod intent;
 pub mod irregular;
 mod job;
+mod list;
 mod lookup;
 mod password;
 mod phrase;
@@ -28,6 +29,7 @@ mod wrapper;
 pub use args::{Arg, Args, Flag, Syntax, is_flag};
 pub use canonical::{Canonical, canonical};
 pub use job::Job;
+pub use list::is_in;
 pub use lookup::{Known, all, file_name, find, is, name_of};
 pub use password::{Password, Passwords};
 pub use phrase::{Respelling, canonical_forms, respelling};
@@ -37,8 +39,3 @@ pub use setup::{Aim, Setup, Toolchain};
 pub use subcommand::{Consequence, Destruction, ParsedCall, Subcommand, is_one_of, is_rehearsal, url_host};
 pub use word::{Source, Word};
 pub use wrapper::{Change, Form, Wrapped, Wrapper, is_assignment, layers, module};
-
-/// Whether `name` is one of the space-separated `names`.
-pub fn is_in(name: &str, names: &str) -> bool {
-    names.split_ascii_whitespace().any(|listed| listed == name)
-}

@@ -221,7 +221,7 @@ impl Program {
 
     /// The canonical spelling of `word`, if that is one of its verbs: `install` for npm's `i`.
     pub fn verb(&self, word: &str) -> Option<&'static str> {
-        let mut verbs = self.verbs.split_ascii_whitespace();
+        let mut verbs = super::list::entries_holding(self.verbs, word);
         verbs.find(|spellings| spellings.split('|').any(|spelling| spelling == word))?.split('|').next()
     }
 }

@@ -72,7 +72,9 @@ pub fn mask_of(value: &str) -> String {
 pub fn masks(text: &str) -> impl Iterator<Item = &str> {
     let whole = |start: usize| text.get(start..start + STEM.len() + ID_LEN);
     let has_id = |mask: &&str| mask[STEM.len()..].bytes().all(|byte| byte.is_ascii_hexdigit());
-    memmem::find_iter(text.as_bytes(), STEM).filter_map(whole).filter(has_id)
+    // Setting up the faster search asks the processor what it can do, which is slow in a virtual machine.
+    let starts = text.contains(STEM).then(|| memmem::find_iter(text.as_bytes(), STEM));
+    starts.into_iter().flatten().filter_map(whole).filter(has_id)
 }
 
 #[cfg(test)]
