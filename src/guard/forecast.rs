@@ -8,7 +8,7 @@ use std::io;
 use std::ops::Bound;
 use std::path::{Path, PathBuf};
 
-use crate::paths::spelling;
+use crate::paths::{spelling, tidy};
 use crate::sys::files;
 
 /// What the line has put at a path. Origins are paths on the real disk.
@@ -59,7 +59,8 @@ impl Found {
 /// The line's changes so far, by resolved path.
 #[derive(Debug, Default)]
 pub struct Forecast {
-    placed: BTreeMap<PathBuf, Placed>,
+    /// Keyed by a [tidy] path's text, which compares many times faster than a path does.
+    placed: BTreeMap<OsString, Placed>,
     /// Without any, deleting thousands of files need not search for a copy of each.
     has_copies: bool,
     /// The paths at which the line has put something, each under its folded spelling.
@@ -115,7 +116,7 @@ impl Forecast {
         if placed != Placed::Gone {
             self.spellings.insert(spelling::folded(&path), path.clone());
         }
-        self.placed.insert(path, placed);
+        self.placed.insert(tidy(&path).as_os_str().into(), placed);
     }
 
     /// Makes `path` and any missing parents.
@@ -154,12 +155,12 @@ impl Forecast {
     /// Whether `path` is directly inside a folder that the line has made.
     pub fn is_in_made_folder(&self, path: &Path) -> bool {
         path.file_name().is_some()
-            && path.parent().and_then(|folder| self.placed.get(folder)) == Some(&Placed::Made { folder: true })
+            && path.parent().and_then(|folder| self.at(folder)) == Some(&Placed::Made { folder: true })
     }
 
     /// Whether the line has already replaced, moved or deleted exactly this path.
     pub fn has_changed(&self, path: &Path) -> bool {
-        self.placed.contains_key(path)
+        self.at(path).is_some()
     }
 
     /// Whether the line has made a copy of `origin` outside `doomed`, which is about to be destroyed. If so the copy is
@@ -170,12 +171,12 @@ impl Forecast {
         }
         let copy = self.placed.iter().find_map(|(at, placed)| match placed {
             Placed::Copied(copied) if origin.starts_with(copied) => {
-                let copy = rebase(origin, copied, at);
+                let copy = rebase(origin, copied, at.as_ref());
                 (!copy.starts_with(doomed) && matches!(self.find(&copy), Found::Copy(_))).then_some(copy)
             }
             _ => None,
         });
-        copy.map(|copy| self.placed.insert(copy, Placed::Moved(origin.to_owned()))).is_some()
+        copy.map(|copy| self.placed.insert(copy.into(), Placed::Moved(origin.to_owned()))).is_some()
     }
 
     /// The names that `folder` would hold.
@@ -185,27 +186,41 @@ impl Forecast {
             _ => Vec::new(),
         };
         let added = self.below(folder).map(|(path, _)| path).filter(|path| path.parent() == Some(folder));
-        let mut names: Vec<OsString> =
-            on_disk.iter().chain(added).filter_map(|path| path.file_name()).map(Into::into).collect();
-        names.retain(|name| self.placed.get(&folder.join(name)) != Some(&Placed::Gone));
+        let mut names: Vec<OsString> = on_disk
+            .iter()
+            .map(PathBuf::as_path)
+            .chain(added)
+            .filter_map(|path| path.file_name())
+            .map(Into::into)
+            .collect();
+        names.retain(|name| self.at(&folder.join(name)) != Some(&Placed::Gone));
         names.sort();
         names.dedup();
         names
     }
 
-    fn nearest<'p>(&self, path: &'p Path) -> Option<(&'p Path, &Placed)> {
-        path.ancestors().find_map(|at| Some((at, self.placed.get(at)?)))
+    fn at(&self, path: &Path) -> Option<&Placed> {
+        self.placed.get(tidy(path).as_os_str())
     }
 
-    /// Paths sort by component, so what is inside a folder comes right after it.
-    fn below<'s>(&'s self, folder: &'s Path) -> impl Iterator<Item = (&'s PathBuf, &'s Placed)> {
-        let after = self.placed.range::<Path, _>((Bound::Excluded(folder), Bound::Unbounded));
-        after.take_while(move |(path, _)| path.starts_with(folder))
+    fn nearest<'p>(&self, path: &'p Path) -> Option<(&'p Path, &Placed)> {
+        if self.placed.is_empty() {
+            return None;
+        }
+        let tidied = tidy(path);
+        path.ancestors().zip(tidied.ancestors()).find_map(|(at, key)| Some((at, self.placed.get(key.as_os_str())?)))
+    }
+
+    /// What is inside a folder comes right after its name with a slash.
+    fn below<'s>(&'s self, folder: &'s Path) -> impl Iterator<Item = (&'s Path, &'s Placed)> {
+        let start = tidy(folder).join("").into_os_string();
+        let after = self.placed.range((Bound::Excluded(start), Bound::Unbounded));
+        after.map(|(path, placed)| (Path::new(path), placed)).take_while(move |(path, _)| path.starts_with(folder))
     }
 
     fn take_below(&mut self, folder: &Path) -> Vec<(PathBuf, Placed)> {
-        let paths: Vec<PathBuf> = self.below(folder).map(|(path, _)| path.clone()).collect();
-        paths.iter().filter_map(|path| self.placed.remove_entry(path)).collect()
+        let paths: Vec<PathBuf> = self.below(folder).map(|(path, _)| path.to_owned()).collect();
+        paths.into_iter().filter_map(|path| self.placed.remove(path.as_os_str()).map(|it| (path, it))).collect()
     }
 }
 

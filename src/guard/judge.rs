@@ -16,6 +16,7 @@ use super::{Inputs, Judgement, Objection, Reasoning, catalog, effects, mentions,
 use crate::check::Context;
 use crate::journal::OwnWork;
 use crate::model::{Effect, Loss, Rule, Stake, Verdict};
+use crate::paths::Resolver;
 use crate::programs::Word;
 use crate::shell::{self, Walk};
 use crate::workspace::Classifier;
@@ -27,6 +28,7 @@ const MAX_DEPTH: usize = 4;
 pub struct Judge<'a> {
     pub cx: Context<'a>,
     pub classifier: Classifier<'a>,
+    pub(super) resolver: Resolver,
     pub(super) own_work: Rc<OwnWork<'a>>,
     /// The files as the invocations so far would leave them.
     pub(super) forecast: Forecast,
@@ -52,6 +54,7 @@ impl<'a> Judge<'a> {
         Self {
             cx: *cx,
             classifier: Classifier::new(cx.workspace, &cx.settings.guard.disposable).with_ownership(own_work.clone()),
+            resolver: Resolver::default(),
             own_work,
             forecast: Forecast::default(),
             repos: GitForecast::default(),

@@ -74,8 +74,8 @@ impl Judge<'_> {
         let path = match () {
             // A folder that the line makes holds no links yet, so a loop that fills it costs no system calls.
             () if self.forecast.is_in_made_folder(&written) => paths::normalize(&written),
-            () if follow => paths::resolve(&written),
-            () => paths::resolve_parent(&written),
+            () if follow => self.resolver.resolve(&written),
+            () => self.resolver.resolve_parent(&written),
         };
         if follow && places::is_stream(&path) {
             Target::Nowhere

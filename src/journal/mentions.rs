@@ -20,7 +20,9 @@ const MAX_BYTES: u64 = 16 * MIB;
 
 /// The files at and below `mentioned` that git could not restore, nearest first.
 pub fn files_at(coverage: &Coverage<'_>, mentioned: &[PathBuf]) -> Vec<PathBuf> {
-    let mut waiting: VecDeque<_> = mentioned.iter().filter_map(|path| beyond_the_walk(coverage, path)).collect();
+    let resolver = paths::Resolver::default();
+    let existing = mentioned.iter().take(MAX_ENTRIES).filter(|path| path.exists()).map(|path| resolver.resolve(path));
+    let mut waiting: VecDeque<_> = existing.filter(|path| is_beyond_the_walk(coverage, path)).collect();
     let (mut found, mut bytes) = (Vec::new(), 0);
     for _ in 0..MAX_ENTRIES {
         let Some(path) = waiting.pop_front().filter(|_| found.len() < MAX_FILES) else { break };
@@ -39,21 +41,19 @@ pub fn files_at(coverage: &Coverage<'_>, mentioned: &[PathBuf]) -> Vec<PathBuf> 
     found
 }
 
-/// The resolved path, if it is in a project's ignored output or in the user's files outside any project.
-fn beyond_the_walk(coverage: &Coverage<'_>, path: &Path) -> Option<PathBuf> {
-    let (classifier, path) = (&coverage.classifier, path.exists().then(|| paths::resolve(path))?);
-    let is_beyond = match classifier.project_of(&path) {
+/// Whether the resolved path is in a project's ignored output or in the user's files outside any project.
+fn is_beyond_the_walk(coverage: &Coverage<'_>, path: &Path) -> bool {
+    match coverage.classifier.project_of(path) {
         Some(project) => {
             let mut below = path.ancestors().take_while(|above| *above != project);
             below.any(|above| above.file_name().and_then(places::regenerable).is_some())
         }
         None => {
-            let is_above_the_project = coverage.workspace.root.starts_with(&path);
+            let is_above_the_project = coverage.workspace.root.starts_with(path);
             !is_above_the_project
                 && coverage.workspace.home.as_ref().is_some_and(|home| path.starts_with(home) && path != *home)
         }
-    };
-    is_beyond.then_some(path)
+    }
 }
 
 fn is_clean(coverage: &Coverage<'_>, path: &Path, file: &std::fs::Metadata) -> bool {

@@ -1,6 +1,7 @@
 //! Working out which file a path means.
 
 pub mod any_path;
+mod resolver;
 pub mod spelling;
 
 use std::borrow::Cow;
@@ -8,6 +9,8 @@ use std::ffi::OsStr;
 use std::fs;
 use std::io::ErrorKind;
 use std::path::{Component, Path, PathBuf};
+
+pub use resolver::Resolver;
 
 use crate::sys::names;
 
@@ -34,22 +37,37 @@ pub fn normalize(path: &Path) -> PathBuf {
 /// The file that opening the absolute `path` would reach or create. Every symbolic link is followed, dangling ones
 /// too. Names are [spelled as on the disk](spelling), and the part that does not exist is kept as written.
 pub fn resolve(path: &Path) -> PathBuf {
-    let mut resolved = Resolved::default();
-    resolved.follow(path);
-    spelling::with_missing(resolved.path, resolved.missing)
+    Resolved::of(path).spelled()
 }
 
 /// Like [`resolve`], but a link in last place is left alone: the entry that `rm` or `mv` would act on.
 pub fn resolve_parent(path: &Path) -> PathBuf {
-    let (Some(parent), Some(name)) = (path.parent(), path.file_name()) else { return resolve(path) };
-    let mut resolved = Resolved::default();
-    resolved.follow(parent);
-    resolved.enter(name);
-    spelling::with_missing(resolved.path, resolved.missing)
+    Resolver::default().resolve_parent(path)
+}
+
+/// The same path with no `.` and no doubled or final slash, so that equal paths have equal bytes.
+pub fn tidy(path: &Path) -> Cow<'_, Path> {
+    let names = path.as_os_str().as_encoded_bytes().split(|byte| *byte == b'/');
+    let is_tidy = names.skip(1).all(|name| !matches!(name, b"" | b"."));
+    if is_tidy { path.into() } else { path.components().collect::<PathBuf>().into() }
+}
+
+/// [`Path::starts_with`] for two [tidy] paths. It compares bytes, which counts when each of thousands of files is held
+/// against dozens of places.
+pub fn is_within(path: &Path, folder: &Path) -> bool {
+    let [inner, outer] = [path, folder].map(|it| it.as_os_str().as_encoded_bytes());
+    let is_within = inner.strip_prefix(outer).is_some_and(|rest| matches!(rest, [] | [b'/', ..]) || outer == b"/");
+    debug_assert_eq!(is_within, path.starts_with(folder), "{path:?} and {folder:?} must be tidy");
+    is_within
+}
+
+/// [`Path::ends_with`], likewise.
+pub fn is_named(path: &Path, names: &str) -> bool {
+    path.as_os_str().as_encoded_bytes().ends_with(names.as_bytes()) && path.ends_with(names)
 }
 
 /// A path on its way to being resolved.
-#[derive(Default)]
+#[derive(Debug, Default, Clone)]
 struct Resolved {
     path: PathBuf,
     /// How many names at its end do not exist.
@@ -58,6 +76,16 @@ struct Resolved {
 }
 
 impl Resolved {
+    fn of(path: &Path) -> Self {
+        let mut resolved = Self::default();
+        resolved.follow(path);
+        resolved
+    }
+
+    fn spelled(self) -> PathBuf {
+        spelling::with_missing(self.path, self.missing)
+    }
+
     fn follow(&mut self, path: &Path) {
         for part in path.components() {
             match part {
@@ -149,6 +177,27 @@ mod tests {
         assert_eq!(resolve(&root.join("dangling")), root.join("gone"));
         assert_eq!(resolve_parent(&root.join("link")), root.join("link"));
         assert_eq!(resolve(&root.join("loop")), root.join("loop"));
+
+        let (resolver, mut rng) = (Resolver::default(), fastrand::Rng::with_seed(5));
+        let names = ["a", "b", "link", "dangling", "loop", "new", "..", "."];
+        for _ in 0..2_000 {
+            let path = root.join((0..rng.usize(..5)).map(|_| names[rng.usize(..names.len())]).collect::<PathBuf>());
+            assert_eq!(resolver.resolve(&path), resolve(&path), "{path:?}");
+        }
+    }
+
+    #[test]
+    fn tidy_paths_compare_by_bytes_as_others_do_by_names() {
+        let mut rng = fastrand::Rng::with_seed(9);
+        let pieces = ["a", "b", "/", "/", ".", ".."];
+        let mut path =
+            || PathBuf::from(format!("/{}", (0..rng.usize(..6)).map(|_| pieces[rng.usize(..6)]).collect::<String>()));
+        for _ in 0..20_000 {
+            let (one, other) = (path(), path());
+            assert_eq!(tidy(&one).as_os_str() == tidy(&other).as_os_str(), one == other, "{one:?} {other:?}");
+            assert_eq!(is_within(&tidy(&one), &tidy(&other)), one.starts_with(&other), "{one:?} {other:?}");
+            assert_eq!(is_named(&tidy(&one), "a/b"), one.ends_with("a/b"), "{one:?}");
+        }
     }
 
     #[test]

@@ -5,6 +5,7 @@
 
 use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
+use std::ffi::OsString;
 use std::fmt::Debug;
 use std::fs::Metadata;
 use std::path::{Path, PathBuf};
@@ -62,6 +63,8 @@ pub struct Classifier<'a> {
     worktrees: OnceCell<Vec<PathBuf>>,
     temp: OnceCell<Option<PathBuf>>,
     checkouts: RefCell<HashMap<PathBuf, Option<Rc<Checkout>>>>,
+    /// Whether each folder above a path is regenerable, by the folder and whether it is in a project.
+    folders: RefCell<HashMap<(OsString, bool), bool>>,
     /// Why git could not be asked, if it could not.
     pub git_failures: Rc<Failures>,
 }
@@ -69,8 +72,8 @@ pub struct Classifier<'a> {
 impl<'a> Classifier<'a> {
     /// `disposable` holds the user's globs for more paths that may go.
     pub fn new(workspace: &'a Workspace, disposable: &'a [String]) -> Self {
-        let (worktrees, temp, checkouts, git_failures) = Default::default();
-        Self { workspace, disposable, ownership: None, worktrees, temp, checkouts, git_failures }
+        let (worktrees, temp, checkouts, folders, git_failures) = Default::default();
+        Self { workspace, disposable, ownership: None, worktrees, temp, checkouts, folders, git_failures }
     }
 
     /// Tells this session's work from the user's. Without it, all is the user's.
@@ -171,7 +174,7 @@ impl<'a> Classifier<'a> {
     /// The git folder that `path` is, or is in.
     pub fn git_dir_above<'p>(&self, path: &'p Path) -> Option<&'p Path> {
         let shared = self.workspace.repo.as_ref().map(|repo| repo.common_dir.as_path());
-        path.ancestors().filter(|dir| dir.ends_with(".git") || Some(*dir) == shared).last()
+        path.ancestors().filter(|dir| dir.file_name().is_some_and(|name| name == ".git") || Some(*dir) == shared).last()
     }
 
     /// Whether the path is in a temp folder, or is something that tools can make again. It need not exist.
@@ -181,11 +184,18 @@ impl<'a> Classifier<'a> {
         }
         let (project, home) = (self.project_of(path), self.home_of(path));
         let base = project.or(home).unwrap_or(Path::new("/"));
-        let mut below_base = path.ancestors().take_while(|dir| *dir != base);
+        let mut above = path.ancestors().take_while(|dir| *dir != base).skip(1);
         self.is_temp(path)
             || self.is_configured(path)
             || project.is_none() && home.is_some_and(|home| places::is_home_cache(path, home))
-            || below_base.any(|dir| self.is_regenerable(dir, project.is_some()))
+            || path != base && self.is_regenerable(path, project.is_some())
+            || above.any(|folder| self.is_regenerable_folder(folder, project.is_some()))
+    }
+
+    /// [`Self::is_regenerable`], remembered, since the same folders lie above thousands of files.
+    fn is_regenerable_folder(&self, folder: &Path, in_project: bool) -> bool {
+        let mut known = self.folders.borrow_mut();
+        *known.entry((folder.into(), in_project)).or_insert_with(|| self.is_regenerable(folder, in_project))
     }
 
     /// [`Self::is_disposable`] for an entry of a folder that is not.

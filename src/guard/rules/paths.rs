@@ -9,6 +9,7 @@ use crate::guard::catalog::paths::{DEPENDENCIES, OUTSIDE_PROJECT, SSH};
 use crate::guard::{Judge, Step, Touch, Touched};
 use crate::model::Effect;
 use crate::model::effect::TransferKind;
+use crate::paths;
 use crate::workspace::{Protected, places};
 
 pub(super) fn observe(judge: &mut Judge<'_>, step: &Step<'_>) {
@@ -71,7 +72,9 @@ fn check_reserved(judge: &mut Judge<'_>, path: &Path) -> bool {
 
 /// Whether `path` is in `~/.ssh`. That is resolved first, because it is often a link into a folder of dotfiles.
 fn is_ssh(judge: &Judge<'_>, path: &Path) -> bool {
-    judge.cx.workspace.home.as_ref().is_some_and(|home| path.starts_with(crate::paths::resolve(&home.join(".ssh"))))
+    let folder =
+        judge.own_places.ssh.get_or_init(|| Some(paths::resolve(&judge.cx.workspace.home.as_ref()?.join(".ssh"))));
+    folder.as_ref().is_some_and(|folder| path.starts_with(folder))
 }
 
 /// Whether `path` is in an installed package. Names that start with a dot are tools' caches and do not count, nor does

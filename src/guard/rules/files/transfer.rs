@@ -31,7 +31,7 @@ pub fn transfer(judge: &mut Judge<'_>, step: &Step<'_>, damage: &mut Damage, tra
             && (judge.forecast.find(&base).is_folder()
                 || destination.as_str().ends_with('/')
                 || transfer.sources.len() > 1);
-    let base = if is_folder { paths::resolve(&base) } else { base };
+    let base = if is_folder { judge.resolver.resolve(&base) } else { base };
     for source in &transfer.sources {
         let is_contents = source.as_str().ends_with("/.") || *source == ".";
         let sources = match judge.target(step.location, source, follows) {

@@ -18,12 +18,13 @@ pub(super) use registration::is_client_settings;
 use crate::guard::{Judge, Step, Touched};
 use crate::programs::Word;
 
-/// The places that these rules watch. They are worked out once, and only for a call that changes a file.
+/// The places that these rules and their neighbours watch. They are worked out once, and only for a call that changes a file.
 #[derive(Debug, Default)]
 pub struct OwnPlaces {
     /// Resolved, each with what it holds.
     ours: OnceCell<Vec<(PathBuf, &'static str)>>,
     clients: OnceCell<Vec<registration::ClientFile>>,
+    pub(super) ssh: OnceCell<Option<PathBuf>>,
 }
 
 pub(super) fn observe(judge: &mut Judge<'_>, step: &Step<'_>) {

@@ -8,7 +8,7 @@ use crate::guard::Judge;
 use crate::guard::catalog::switch::FILES;
 use crate::install::binary;
 use crate::install::command::{PROGRAM, USER_BINS};
-use crate::paths;
+use crate::paths::{self, is_within};
 
 /// Objects to a change to the resolved `path` if it is ours. `removes` is for a deletion or a move, which also takes
 /// what is inside a folder.
@@ -26,8 +26,9 @@ pub fn protects(judge: &Judge<'_>, path: &Path, removes: bool) -> bool {
 
 /// What of ours a change to `path` would reach.
 fn held_at(judge: &Judge<'_>, path: &Path, removes: bool) -> Option<&'static str> {
+    let path = &*paths::tidy(path);
     let is_hit =
-        |(place, _): &&(PathBuf, &str)| path.starts_with(place) || removes && place.starts_with(path) && place.exists();
+        |(place, _): &&(PathBuf, &str)| is_within(path, place) || removes && is_within(place, path) && place.exists();
     let is_project_file =
         path.file_name().is_some_and(|name| name.eq_ignore_ascii_case(PROJECT_FILE)) && !judge.classifier.is_temp(path);
     // The name is tested first, since resolving the folder costs system calls.
@@ -53,7 +54,9 @@ fn places(judge: &Judge<'_>) -> Vec<(PathBuf, &'static str)> {
     let folders = USER_BINS.iter().chain([&binary::KEPT_IN]);
     let installed = folders.filter_map(|folder| Some(workspace.home.as_ref()?.join(folder).join(PROGRAM)));
     let started_as = env::args_os().next().map(PathBuf::from).filter(|path| path.is_absolute());
-    places.extend(installed.chain(started_as).chain(env::current_exe()).map(|binary| (binary, "binary")));
+    places.extend(
+        installed.chain(started_as).chain(env::current_exe()).map(|binary| (paths::normalize(&binary), "binary")),
+    );
     places.retain(|(place, _)| !place.starts_with("/dev/null"));
     places
 }

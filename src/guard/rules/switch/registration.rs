@@ -4,6 +4,7 @@
 //! `jq` or `sed -i`, the words of the line decide.
 
 use std::cell::OnceCell;
+use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
 use super::spelling;
@@ -20,6 +21,7 @@ use crate::{paths, text};
 #[derive(Debug)]
 pub struct ClientFile {
     path: PathBuf,
+    extension: Option<OsString>,
     role: FileKind,
     /// Where it leads: a settings file is often a link into a folder of dotfiles.
     target: OnceCell<PathBuf>,
@@ -27,16 +29,27 @@ pub struct ClientFile {
 }
 
 impl ClientFile {
-    /// Whether changing `path`, or removing it with all that it holds, reaches this file.
-    fn is_reached(&self, path: &Path, removes: bool) -> bool {
+    fn new(folder: &Path, &(name, role): &(&str, FileKind)) -> Self {
+        let path = paths::tidy(&folder.join(name)).into_owned();
+        Self {
+            extension: path.extension().map(Into::into),
+            path,
+            role,
+            target: OnceCell::new(),
+            exists: OnceCell::new(),
+        }
+    }
+
+    /// Whether changing the tidy `path`, which has this `extension`, or removing it with all that it holds, reaches this file.
+    fn is_reached(&self, path: &Path, extension: Option<&OsStr>, removes: bool) -> bool {
         let is_same = |file: &Path| {
-            file == path || file.as_os_str().eq_ignore_ascii_case(path) && paths::spelling::is_ignored_at(path)
+            file.as_os_str().eq_ignore_ascii_case(path) && (file == path || paths::spelling::is_ignored_at(path))
         };
-        let reaches = |file: &Path| is_same(file) || removes && file.starts_with(path);
+        let reaches = |file: &Path| is_same(file) || removes && paths::is_within(file, path);
         // Following links costs system calls, so they are followed only for a file of the same extension, or for a
         // removal that has a file to remove.
         let may_be_target =
-            self.path.extension() == path.extension() || removes && *self.exists.get_or_init(|| self.path.exists());
+            self.extension.as_deref() == extension || removes && *self.exists.get_or_init(|| self.path.exists());
         reaches(&self.path) || may_be_target && reaches(self.target.get_or_init(|| paths::resolve(&self.path)))
     }
 }
@@ -46,19 +59,13 @@ fn client_files<'j>(judge: &'j Judge<'_>) -> &'j [ClientFile] {
         let mut found = Vec::new();
         for client in clients::ALL {
             for folder in [client.user_dir.path(), judge.cx.workspace.root.join(client.project_dir)] {
-                let file = |&(name, role): &(&str, FileKind)| ClientFile {
-                    path: folder.join(name),
-                    role,
-                    target: OnceCell::new(),
-                    exists: OnceCell::new(),
-                };
-                found.extend(client.switches.files.iter().map(file));
+                found.extend(client.switches.files.iter().map(|file| ClientFile::new(&folder, file)));
             }
             // An administrator's files are not links into somebody's dotfiles, so none is followed.
             let folder = client.managed_dir();
-            found.extend(client.switches.files.iter().map(|&(name, role)| {
-                let path = folder.join(name);
-                ClientFile { target: path.clone().into(), exists: true.into(), path, role }
+            found.extend(client.switches.files.iter().map(|file| {
+                let file = ClientFile::new(&folder, file);
+                ClientFile { target: file.path.clone().into(), exists: true.into(), ..file }
             }));
         }
         found
@@ -67,7 +74,10 @@ fn client_files<'j>(judge: &'j Judge<'_>) -> &'j [ClientFile] {
 
 /// Whether `path` is a settings file of one of the clients.
 pub fn is_client_settings(judge: &Judge<'_>, path: &Path) -> bool {
-    client_files(judge).iter().any(|file| !matches!(file.role, FileKind::Ours) && file.is_reached(path, false))
+    let path = &*paths::tidy(path);
+    client_files(judge)
+        .iter()
+        .any(|file| !matches!(file.role, FileKind::Ours) && file.is_reached(path, path.extension(), false))
 }
 
 /// The clients' files that `path` is or, for a folder that is removed, holds.
@@ -75,12 +85,14 @@ fn files_at(judge: &Judge<'_>, path: &Path, removes: bool) -> Vec<(PathBuf, File
     if judge.cx.workspace.root.starts_with(path) {
         return Vec::new();
     }
-    let reached = client_files(judge).iter().filter(|file| file.is_reached(path, removes));
+    let (path, extension) = (&*paths::tidy(path), path.extension());
+    let reached = client_files(judge).iter().filter(|file| file.is_reached(path, extension, removes));
     let mut found: Vec<_> = reached.map(|file| (file.path.clone(), file.role)).collect();
     if found.is_empty() {
         // It may be the settings of another project or worktree, in which the agent could be started next.
         let role = clients::ALL.iter().find_map(|client| {
-            let is_it = |name: &str| path.ends_with(name) && path.ends_with(Path::new(client.project_dir).join(name));
+            let is_it =
+                |name: &str| paths::is_named(path, name) && path.ends_with(Path::new(client.project_dir).join(name));
             client.switches.files.iter().find(|(name, _)| is_it(name)).map(|(_, role)| *role)
         });
         found.extend(role.filter(|_| !judge.classifier.is_temp(path)).map(|role| (path.to_owned(), role)));

@@ -6,10 +6,12 @@ use crate::guard::catalog::switch::HOOKS;
 use crate::guard::{Judge, Step, Touch};
 use crate::install::Scope;
 use crate::install::usage::SHELL_FILES;
+use crate::paths;
 
 pub fn observe(judge: &mut Judge<'_>, step: &Step<'_>, touch: &Touch) {
     // The name is enough, since such a file is often a link into a folder of dotfiles.
-    let is_shell_file = SHELL_FILES.iter().any(|name| touch.path.ends_with(name));
+    let path = paths::tidy(&touch.path);
+    let is_shell_file = SHELL_FILES.iter().any(|name| paths::is_named(&path, name));
     if !is_shell_file || !touch.how.writes() || judge.classifier.is_temp(&touch.path) {
         return;
     }
