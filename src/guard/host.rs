@@ -8,7 +8,7 @@ use crate::git::Head;
 use crate::git::runner::Git;
 use crate::model::effect::git::GitAction;
 use crate::shell::{FileKind, GitCall, GitQuery, Host, Invocation};
-use crate::workspace::Classifier;
+use crate::workspace::{Classifier, Protected};
 use crate::{paths, secrets, text};
 
 /// Stands for a starting directory that is not known.
@@ -57,6 +57,11 @@ impl Host for Disk<'_> {
     fn kind(&mut self, path: &Path) -> Option<FileKind> {
         self.if_local()?;
         Some(kind_of(path.metadata().ok()?.file_type()))
+    }
+
+    fn is_system(&mut self, dir: &Path) -> bool {
+        let dir = paths::resolve(dir);
+        dir.parent().is_none() || self.classifier.protection(&dir) == Some(Protected::System)
     }
 
     fn size(&mut self, path: &Path) -> Option<u64> {

@@ -28,6 +28,11 @@ pub trait Host {
     /// Git's answer in `dir`, without a final newline.
     fn git(&mut self, dir: &Path, query: GitQuery<'_>) -> Option<String>;
 
+    /// Whether the folder is the system's, and so neither a project nor a part of the user's home.
+    fn is_system(&mut self, _dir: &Path) -> bool {
+        false
+    }
+
     /// Called with each invocation as it is found, so that later answers can allow for it.
     fn observe(&mut self, _invocation: &Invocation) {}
 }

@@ -9,7 +9,7 @@ mod registration;
 mod shell_files;
 mod spelling;
 
-use std::cell::OnceCell;
+use std::cell::{LazyCell, OnceCell};
 use std::path::PathBuf;
 
 pub(super) use own_files::protects;
@@ -32,8 +32,9 @@ pub(super) fn observe(judge: &mut Judge<'_>, step: &Step<'_>) {
         commands::observe(judge, call);
     }
     let is_runnable = |mode: &Word| mode.as_str().ends_with("+x") || *mode == "755";
-    let makes_runnable = || step.shell().is_some_and(|call| call.invocation.args().iter().any(is_runnable));
-    for touch in step.touches.iter().filter(|touch| touch.how != Touched::Permissions || !makes_runnable()) {
+    let makes_runnable =
+        LazyCell::new(|| step.shell().is_some_and(|call| call.invocation.args().iter().any(is_runnable)));
+    for touch in step.touches.iter().filter(|touch| touch.how != Touched::Permissions || !*makes_runnable) {
         own_files::check(judge, &touch.path, touch.how.removes());
         registration::observe(judge, step, touch);
         shell_files::observe(judge, step, touch);

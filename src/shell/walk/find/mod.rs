@@ -26,6 +26,8 @@ const MAX_ENTRIES: usize = 6000;
 /// How many names it counts as to open a folder, and to ask for a size.
 const FOLDER_COST: usize = 10;
 const SIZE_COST: usize = 4;
+/// How many each name counts as in a search of the system, where judging more of them seldom changes the verdict.
+const SYSTEM_COST: usize = 4;
 /// How many names, and how many roots, are reported for a search that finds nothing.
 const MAX_UNMATCHED: usize = 8;
 
@@ -132,7 +134,8 @@ impl Walker<'_> {
         found: &mut [Vec<Word>],
     ) -> bool {
         let tests_size = has_any(call, "-empty -size");
-        let (cost, mut complete) = (if tests_size { SIZE_COST } else { 1 }, true);
+        let weight = if self.host.is_system(&root.1) { SYSTEM_COST } else { 1 };
+        let (cost, mut complete) = (weight * if tests_size { SIZE_COST } else { 1 }, true);
         let mut pending = VecDeque::from([root]);
         while let Some((name, path, kind, depth)) =
             pending.pop_front().filter(|_| self.budget.spend(8 * call.words.len()))
