@@ -6,6 +6,7 @@
 use memchr::{memchr, memmem, memrchr};
 use serde::{Deserialize, Serialize};
 
+use super::pairs::Pairs;
 use crate::text;
 
 /// Why a command failed.
@@ -215,8 +216,10 @@ const MATCHES_PER_PATTERN: usize = 4;
 pub fn find_errors(output: &str) -> Vec<ErrorMatch<'_>> {
     let parts = ends(output).map(|text| (text, text.to_ascii_lowercase() + "\n"));
     let mut errors: Vec<ErrorMatch> = Vec::new();
+    let pairs = Pairs::of(parts.iter().map(|(_, lower)| lower.as_str()));
     for &(cause, patterns) in PATTERNS {
-        for pattern in patterns.iter().map(|text| text.to_ascii_lowercase()) {
+        let likely = patterns.iter().filter(|text| pairs.may_hold(Pattern::parse(text).fixed_text()));
+        for pattern in likely.map(|text| text.to_ascii_lowercase()) {
             let pattern = Pattern::parse(&pattern);
             for (text, lower) in parts.iter().filter(|(text, _)| !text.is_empty()) {
                 for error in pattern.find(cause, text, lower).take(MATCHES_PER_PATTERN) {
@@ -275,8 +278,13 @@ impl<'p> Pattern<'p> {
 
     /// The lines of `text` that match. The search runs over `haystack`, which has the offsets of `text` and ends in a newline.
     fn find<'a>(&self, cause: Cause, text: &'a str, haystack: &str) -> impl Iterator<Item = ErrorMatch<'a>> {
-        let needle = if self.before.is_empty() { self.after } else { self.before };
-        memmem::find_iter(haystack.as_bytes(), needle).filter_map(move |at| self.read(cause, text, haystack, at))
+        let places = memmem::find_iter(haystack.as_bytes(), self.fixed_text());
+        places.filter_map(move |at| self.read(cause, text, haystack, at))
+    }
+
+    /// What is searched for.
+    fn fixed_text(&self) -> &'p str {
+        if self.before.is_empty() { self.after } else { self.before }
     }
 
     /// Checks the rest of the pattern around the fixed text that was found at `at`.

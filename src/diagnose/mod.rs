@@ -13,6 +13,7 @@ mod junit;
 mod location;
 mod meaning;
 mod mentions;
+mod pairs;
 mod runners;
 mod summary;
 mod symptoms;

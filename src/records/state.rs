@@ -179,6 +179,9 @@ fn read_all(file: &File) -> io::Result<Vec<u8>> {
 
 /// A damaged file starts afresh: this state only ever makes hookwright quieter or more lenient.
 fn decode<T: State>(content: &[u8]) -> Result<T> {
+    if content.is_empty() {
+        return Ok(T::default());
+    }
     match record::decode(content) {
         Ok(Stored { state }) => Ok(state),
         Err(Unreadable::Damaged(_)) => Ok(T::default()),

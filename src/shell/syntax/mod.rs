@@ -130,7 +130,8 @@ impl<'a> Parser<'a> {
     }
 
     fn eat_any(&mut self, tokens: &[&'static str]) -> Option<&'static str> {
-        tokens.iter().copied().find(|token| self.eat(token))
+        let next = self.peek();
+        tokens.iter().copied().find(|token| token.bytes().next() == next && self.eat(token))
     }
 
     fn expect(&mut self, token: &str) -> Result<()> {
