@@ -1,6 +1,6 @@
 //! The stop gate with a runner that only writes JUnit XML.
 
-use super::recording;
+use super::{assert_silent, recording};
 use crate::common::{World, assert_contains};
 
 /// Node's own runner, silent but for its report. It does not start while there is a file called `broken`.
@@ -62,4 +62,24 @@ fn a_report_is_found_in_a_build_folder_but_not_in_a_dependency() {
         let text = world.stop().text();
         assert_contains(&text, &[if is_read { "shop.CartTest > addsPrices" } else { "exited with status 1" }]);
     }
+}
+
+#[test]
+fn a_report_shows_a_skip() {
+    let world = world_with(NODE);
+    world.agent_writes("a.test.js", &test_file("test('adds prices', () => { throw new Error(); });"));
+    assert_contains(&world.stop().text(), &["TESTS_FAILED"]);
+    world.agent_writes("a.test.js", &test_file("test.skip('adds prices', () => { throw new Error(); });"));
+    assert_contains(&world.stop().text(), &["TESTS_WEAKENED", "adds prices"]);
+}
+
+#[test]
+fn failures_in_a_new_report_count_on_status_0_and_those_in_an_old_one_do_not() {
+    let world = world_with("test ! -e red || cat out/recorded > out/TEST-Cart.xml");
+    world.write("out/recorded", recording("junit-gradle"));
+    world.agent_writes("a.txt", "");
+    world.write("out/TEST-Cart.xml", recording("junit-gradle"));
+    assert_silent(world.stop());
+    world.agent_writes("red", "");
+    assert_contains(&world.stop().text(), &["2 failing tests", "shop.CartTest > addsPrices"]);
 }
