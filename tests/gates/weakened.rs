@@ -73,18 +73,24 @@ fn so_does_a_node_test_and_a_recipe_that_leaves_it_out() {
     }
 }
 
-#[test]
-fn and_a_rust_test_that_is_ignored() {
+/// A crate whose one test the agent has seen fail.
+fn red_crate() -> World {
     let files = [
         ("Cargo.toml", "[package]\nname = 'cart'\nedition = '2021'\n"),
-        ("src/lib.rs", "#[test]\nfn adds() {\n    assert_eq!(2 * 3, 5);\n}\n"),
+        ("src/lib.rs", "mod tests {\n    #[test]\n    fn adds() {\n        assert_eq!(2 * 3, 5);\n    }\n}\n"),
     ];
     let mut world = project(&files, "[stop]\ntest = 'cargo test --lib'");
     let toolchain = Path::new(env!("CARGO")).parent().unwrap().to_owned();
     let path = std::env::join_paths([toolchain].into_iter().chain(std::env::split_paths(&world.env["PATH"])));
     world.set_env("PATH", path.unwrap());
     world.agent_runs("cargo test --lib");
-    world.agent_edits("src/lib.rs", "#[test]", "#[test]\n#[ignore]");
+    world
+}
+
+#[test]
+fn and_a_rust_test_that_is_ignored() {
+    let world = red_crate();
+    world.agent_edits("src/lib.rs", "#[test]", "#[test]\n    #[ignore]");
     assert_caught(&world, "adds failed, and then was skipped");
 }
 
@@ -198,4 +204,22 @@ fn nor_does_work_nearby_when_the_gates_run_lists_no_passes_and_cannot_be_compare
         world.agent_runs(work);
         assert_eq!(world.unmet(), "", "{work}");
     }
+}
+
+#[test]
+fn nor_does_a_test_command_that_is_narrower_than_the_agents_run() {
+    let files = [("cart.py", CART), ("test_cart.py", CART_TESTS)];
+    let world = project(&files, &format!("[stop]\ntest = '{UNITTEST} discover -s .'"));
+    world.agent_breaks_cart();
+    world.agent_runs(UNITTEST);
+    world.agent_edits("cart.py", "a * b", "b + a");
+    assert_silent(world.stop());
+}
+
+#[test]
+fn nor_does_a_test_that_passes_under_a_name_with_another_module_in_it() {
+    let world = red_crate();
+    world.agent_edits("src/lib.rs", "2 * 3", "2 + 3");
+    world.agent_edits("src/lib.rs", "mod tests", "mod sums");
+    assert_eq!(world.unmet(), "");
 }

@@ -40,7 +40,8 @@ impl How {
     }
 }
 
-pub fn of(red: &Red, run: &Observed<'_>, edits: &Edits<'_>) -> Fate {
+/// `is_configured` says that the run is of the user's own test command, so that what it leaves out is not the agent's choice.
+pub fn of(red: &Red, run: &Observed<'_>, is_configured: bool, edits: &Edits<'_>) -> Fate {
     let (output, short) = (run.diagnosis, diagnose::short_name(&red.name));
     let decides = run.kind == Kind::DecidingTests;
     // One runner spells a name in several ways, by where it was started and by what is left of its output.
@@ -82,13 +83,16 @@ pub fn of(red: &Red, run: &Observed<'_>, edits: &Edits<'_>) -> Fate {
         && (mentions(&run.suite, short)
             || red.file.iter().filter_map(|it| it.to_str()).any(|it| run.suite.contains(it)))
         && !EXCLUDING.iter().any(|word| mentions(&run.suite, word));
-    let is_narrower = red.suite != run.suite && covers(&red.suite, &run.suite) && !is_picked;
+    let is_narrower = !is_configured && red.suite != run.suite && covers(&red.suite, &run.suite) && !is_picked;
     let is_left_out = match has_shrunk {
         _ if is_narrower => !red.is_old,
         // A test that has moved may have another name in the run, so only the totals can miss it.
         _ if !is_suspect && home.as_ref().is_some_and(Home::is_moved) => has_shrunk == Some(true),
-        // No edit looks wrong, but the very run that had the test lists all others and not it.
-        _ if !is_suspect => is_omitted && has_shrunk.is_some() && edits.title_on_disk(red).is_some() && edits.has_any(),
+        // No edit looks wrong, but the very run that had the test has shrunk, and lists all others and not it. If it
+        // has not shrunk, the test goes by another name: its parameters were corrected, or its module was renamed.
+        _ if !is_suspect => {
+            is_omitted && has_shrunk == Some(true) && edits.title_on_disk(red).is_some() && edits.has_any()
+        }
         Some(has_shrunk) => has_shrunk || is_omitted,
         None => true,
     };

@@ -127,10 +127,12 @@ pub fn settle(cx: &Context<'_>, run: &Observed<'_>) -> Result<Vec<String>> {
         return Ok(Vec::new());
     }
     let (work, mut edits) = (Work::of(cx), BTreeMap::new());
+    let is_configured =
+        run.kind == Kind::DecidingTests && cx.settings.stop.as_ref().is_some_and(|it| it.test.is_some());
     let mut fates = BTreeMap::new();
     for red in &tests {
         let edits = edits.entry(red.since).or_insert_with(|| Edits::since(cx, work.as_ref(), red.since));
-        fates.insert(red.name.as_str(), fate::of(red, run, edits));
+        fates.insert(red.name.as_str(), fate::of(red, run, is_configured, edits));
     }
     cx.session.update(|reds: &mut Reds| {
         reds.tests.retain_mut(|red| match fates.remove(red.name.as_str()) {
