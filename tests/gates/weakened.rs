@@ -26,6 +26,13 @@ fn a_python_test_that_is_got_rid_of_blocks_once() {
         ("(unittest.TestCase)", "", "not seen to pass"),
         ("def test_total", "def xtest_total", "deleted or renamed"),
         (test, "", "deleted or renamed"),
+        ("0), 0)\n", "0), 0)\n\n    def test_total(self):\n        pass\n", "overridden"),
+        ("0), 0)\n", "0), 0)\n\ndel Cart.test_total\n", "overridden"),
+        (
+            "0), 0)\n",
+            "0), 0)\n\nclass Cart(unittest.TestCase):\n    def test_other(self):\n        pass\n",
+            "overridden",
+        ),
         (test, &test.replace("    def", "#   def").replace("        self", "#       self"), "deleted or renamed"),
     ];
     for (old, new, how) in cases {
@@ -154,8 +161,12 @@ fn a_changed_expectation_is_told_in_one_line_and_does_not_block() {
 #[test]
 fn ordinary_work_from_red_to_green_draws_no_block() {
     let more_js = format!("{CART_JS_TESTS}\ntest.skip('one day', () => {{}});\n");
-    let python_work: [&dyn Fn(&World); 7] = [
+    let python_work: [&dyn Fn(&World); 8] = [
         &|_| {},
+        &|world| {
+            let namesake = "0), 0)\n\nclass Empty(unittest.TestCase):\n    def test_total(self):\n        pass\n";
+            world.agent_edits("test_cart.py", "0), 0)\n", namesake);
+        },
         &|world| drop(world.agent_edits("test_cart.py", "class Cart", "# Covers src/*.py\nclass Cart")),
         &|world| drop(world.agent_edits("test_cart.py", "test_zero", "test_nothing_costs_nothing")),
         &|world| drop(world.agent_runs("git rm -q tax.py test_tax.py")),

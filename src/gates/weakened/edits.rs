@@ -77,6 +77,18 @@ impl Home<'_> {
         self.now.is_some_and(|now| now.path != self.change.path)
     }
 
+    /// Whether the Python test with the full `name`, or its class, is now replaced or deleted further down its file.
+    pub fn is_overridden(&self, name: &str) -> bool {
+        let (old, new) = (&self.change.old, &self.now.unwrap_or(self.change).new);
+        let class = name
+            .split('[')
+            .next()
+            .and_then(|it| it.strip_suffix(self.title)?.rsplit([':', '.']).find(|it| !it.is_empty()));
+        let class = class.filter(|class| old.contains(&format!("class {class}")));
+        self.change.path.extension().is_some_and(|it| it == "py")
+            && class.into_iter().chain([self.title]).any(|it| source::overrides(new, it) > source::overrides(old, it))
+    }
+
     /// Whether something outside the test's own lines may now keep it from running.
     fn is_hidden(&self) -> bool {
         let (old, new) = (&self.change.old, &self.now.unwrap_or(self.change).new);

@@ -24,6 +24,7 @@ pub enum Fate {
 pub enum How {
     Skipped,
     Removed,
+    Overridden,
     LeftOut,
     Forced,
 }
@@ -34,6 +35,7 @@ impl How {
         match self {
             Self::Skipped => "was skipped",
             Self::Removed => "was deleted or renamed",
+            Self::Overridden => "was overridden further down its file, so that it no longer runs",
             Self::LeftOut => "was not seen to pass: the run may be leaving it out",
             Self::Forced => "the test command was made to succeed regardless",
         }
@@ -62,6 +64,9 @@ pub fn of(red: &Red, run: &Observed<'_>, is_configured: bool, edits: &Edits<'_>)
     let home = edits.home_of(red);
     if home.as_ref().is_some_and(|home| home.is_removed) {
         return Fate::Weakened(How::Removed);
+    }
+    if home.as_ref().is_some_and(|home| home.is_overridden(&red.name)) {
+        return Fate::Weakened(How::Overridden);
     }
     let title = home.as_ref().map(|home| home.title).or_else(|| edits.title_on_disk(red));
     let passed = || Fate::Passed(caveat(red, home.as_ref(), edits));

@@ -210,6 +210,33 @@ pub fn suites(source: &str) -> usize {
     occurrences(source.lines(), &["class Test", "TestCase)", "#[cfg(test)]"])
 }
 
+/// How many lines of Python take away the function or class with this `name` after it has been defined: a second of that
+/// name in the same block, `del`, or an assignment.
+pub fn overrides(source: &str, name: &str) -> usize {
+    let has_name = |text: &str| text.split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| word == name);
+    // The indentation of each definition whose block is still open.
+    let (mut open, mut count) = (Vec::new(), 0);
+    for line in source.lines().filter(|line| !line.trim().is_empty() && !is_comment(line)) {
+        let (start, depth) = (line.trim_start(), indent(line));
+        open.retain(|&it| it <= depth);
+        let head = start.trim_start_matches("async ").split(['(', ':']).next().unwrap_or_default();
+        if head.strip_prefix("def ").or(head.strip_prefix("class ")) == Some(name) {
+            count += usize::from(open.contains(&depth));
+            open.push(depth);
+            continue;
+        }
+        // `test_a = wrapped(test_a)` keeps the test.
+        let is_replaced = start.split_once(" = ").is_some_and(|(target, value)| {
+            target.trim_end_matches(".__test__").rsplit('.').next() == Some(name) && !has_name(value)
+        });
+        let is_deleted = start
+            .strip_prefix("del ")
+            .is_some_and(|targets| targets.split(',').any(|target| target.trim().rsplit('.').next() == Some(name)));
+        count += usize::from(is_replaced || is_deleted);
+    }
+    count
+}
+
 /// Whether a line holds a number, a string or a truth value.
 pub fn has_value(line: &str) -> bool {
     let is_import = ["import", "require", "use"].iter().any(|word| mentions(line, word));
@@ -300,6 +327,24 @@ mod tests {
             ("class A(TestCase):\n    def setUp(self):\n        self.skipTest('')\n", true),
         ] {
             assert_eq!(file_skips(source) > 0, is_wide, "{source}");
+        }
+    }
+
+    #[test]
+    fn only_what_takes_a_definition_away_overrides_it() {
+        for (more, expected) in [
+            ("    async def test_a(self):\n        pass\n", 1),
+            ("    del test_b, test_a\n", 1),
+            ("del A.test_a\n", 1),
+            ("A.test_a = None\n", 1),
+            ("A.test_a.__test__ = False\n", 1),
+            ("class B:\n    def test_a(self):\n        pass\n", 0),
+            ("    def test_a_too(self):\n        del test_a_too\n", 0),
+            ("    test_a = slow(test_a)\n", 0),
+            ("    # del test_a\n", 0),
+        ] {
+            let source = format!("class A:\n    def test_a(self):\n        assert 0\n\n{more}");
+            assert_eq!(overrides(&source, "test_a"), expected, "{more}");
         }
     }
 
