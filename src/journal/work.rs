@@ -117,12 +117,37 @@ impl Work {
         Ok(found)
     }
 
+    /// Where the file at `path` was before the run moved it, if it did.
+    pub fn former_path<'w>(&'w self, path: &'w Path) -> Option<&'w Path> {
+        let in_order: Vec<_> = self.calls_since(0).flat_map(|call| &call.changes).collect();
+        let first = in_order.iter().rfold(path, |path, (_, changes)| moved_from(&changes.files, path).unwrap_or(path));
+        (first != path).then_some(first)
+    }
+
     /// Whether one of those calls created this file of git's, which records a merge or a rebase under way.
     pub fn began_operation(&self, time: u64, file: &str) -> bool {
         let changes = self.calls_since(time).flat_map(|call| &call.changes).filter(|(_, changes)| !changes.unsure);
         let repos = changes.flat_map(|(_, changes)| &changes.repos).filter(|repo| repo.work_tree == self.root);
         repos.flat_map(|repo| &repo.operation).any(|moved| moved.name == file && moved.before.is_none())
     }
+}
+
+/// The file among the `changes` of one call that became the one at `path`. One that was edited on the way is known by its
+/// name, or by being the only one that was moved.
+fn moved_from<'c>(changes: &'c [FileChange], path: &Path) -> Option<&'c Path> {
+    let arrived = changes.iter().find(|it| it.path == path && it.before.is_none())?;
+    let content = net::file(arrived.after.as_ref())?;
+    let gone =
+        || changes.iter().filter(|it| it.after.is_none()).filter_map(|it| Some((it, net::file(it.before.as_ref())?)));
+    let likeness = |(change, before): &(&FileChange, &Version)| {
+        (net::has_same_content(before, content), change.is_moved && change.path.file_name() == path.file_name())
+    };
+    let only = || {
+        let mut moved = gone().filter(|(change, _)| change.is_moved && arrived.is_brought_in);
+        moved.next().filter(|_| moved.next().is_none())
+    };
+    let likeliest = gone().max_by_key(likeness).filter(|it| likeness(it) != (false, false));
+    likeliest.or_else(only).map(|(change, _)| change.path.as_path())
 }
 
 fn own_log(cx: &Context<'_>) -> RunLog {

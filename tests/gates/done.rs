@@ -41,6 +41,17 @@ fn a_finding_that_is_on_record_stays_old_on_a_changed_line() {
 }
 
 #[test]
+fn a_file_that_is_moved_brings_no_new_findings() {
+    for command in ["git mv cart.c basket.c", "mv cart.c basket.c && echo >> basket.c"] {
+        let world = linted("");
+        world.agent_runs(command);
+        assert_eq!(world.unmet(), "", "{command}");
+        world.agent_runs("printf 'void f(void) { int fresh; }\\n' >> basket.c");
+        assert_contains(&world.stop().text(), &["1 new finding", "fresh"]);
+    }
+}
+
+#[test]
 fn a_setting_or_the_way_out_lets_a_finding_stand() {
     let world = linted("require_lint = false");
     world.agent_edits("cart.c", "return price;", "return 1;");

@@ -77,6 +77,22 @@ fn a_run_without_the_sessions_changes_settles_the_age() {
 }
 
 #[test]
+fn an_old_failure_stays_old_when_its_file_is_moved() {
+    let world = with_old_failures(GATE);
+    world.agent_runs(UNITTEST);
+    world.agent_runs("git mv test_legacy.py test_older.py");
+    world.agent_runs("mv test_older.py test_oldest.py && echo >> test_oldest.py");
+    world.agent_breaks_cart();
+    assert_contains(&world.stop().text(), &["1 new, 3 old.", "test_oldest.Case.test_one"]);
+
+    let world = project(&[("old.c", "int old(void) { return lost; }\n")], "[stop]\nbuild = 'sh build'");
+    world.write("build", "find . -name '*.c' | cut -c3- | xargs cc -fsyntax-only\n");
+    world.agent_runs("sh build");
+    world.agent_runs("mkdir lib && mv old.c lib");
+    assert_contains(world.stop().notice(), &["Already failing", "lib/old.c"]);
+}
+
+#[test]
 fn an_old_failure_that_was_fixed_is_new_when_it_comes_back() {
     let mut world = with_old_failures(GATE);
     world.agent_runs(&format!("{UNITTEST} test_legacy"));

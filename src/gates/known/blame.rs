@@ -42,6 +42,7 @@ pub struct Suspects<'a> {
     /// Whether the tree is known to differ from that of the baseline.
     has_tree_changed: bool,
     imports: RefCell<HashMap<PathBuf, String>>,
+    work: Option<Work>,
 }
 
 struct Edits {
@@ -101,7 +102,21 @@ impl<'a> Suspects<'a> {
             first_change,
             others,
             baseline,
+            work,
         }
+    }
+
+    /// The name that a failure had before the session moved its file, if it did.
+    pub fn former_name(&self, failure: &Failure) -> Option<String> {
+        let (file, name) = (failure.file()?, failure.name());
+        let now = self.own.as_ref()?.files.iter().find(|it| it.ends_with(file))?;
+        let former = self.work.as_ref()?.former_path(now)?;
+        if name.contains(file.to_str()?) {
+            // The path in a name starts at the folder that the command ran in.
+            let start = now.ancestors().nth(file.components().count()).unwrap_or(Path::new(""));
+            return Some(name.replacen(file.to_str()?, former.strip_prefix(start).ok()?.to_str()?, 1));
+        }
+        Some(name.replacen(module_name(now)?, module_name(former)?, 1))
     }
 
     /// When the session first changed something that still stands.

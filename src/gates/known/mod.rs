@@ -78,7 +78,7 @@ pub fn record(cx: &Context<'_>, run: &Observed<'_>, unproven: &[String]) -> Ages
         let ledger = shelf.read();
         let suspects = Suspects::new(cx, ledger.baseline(&run.suite), run);
         let mut judge = Judge::new(cx, &ledger, &run.suite, &suspects.progress, suspects.first_change());
-        judge.is_untouched = suspects.is_untouched;
+        (judge.is_untouched, judge.suspects) = (suspects.is_untouched, Some(&suspects));
         let aged = failures.into_iter().map(|it| (judge.age(&it, || suspects.cause(&it)), it)).collect();
         ages = Ages::new(run.diagnosis, aged, suspects.why_unsure(), !suspects.is_untouched || judge.knew_any);
         marks = judge.marks;
@@ -147,6 +147,8 @@ struct Judge<'a> {
     ledger: &'a Ledger,
     /// Where else an old failure may be on record.
     also: Option<&'a Ledger>,
+    /// Knows what a failure was called before its file was moved.
+    suspects: Option<&'a Suspects<'a>>,
     suite: &'a str,
     run: u64,
     handed_over: u64,
@@ -169,7 +171,19 @@ impl<'a> Judge<'a> {
     ) -> Self {
         let (run, handed_over, (counts, marks)) = (Work::run_of(cx), progress.handed_over, Default::default());
         let (is_untouched, knew_any) = (false, false);
-        Self { ledger, also: None, suite, run, handed_over, first_change, is_untouched, knew_any, counts, marks }
+        Self {
+            ledger,
+            also: None,
+            suspects: None,
+            suite,
+            run,
+            handed_over,
+            first_change,
+            is_untouched,
+            knew_any,
+            counts,
+            marks,
+        }
     }
 
     fn age(&mut self, failure: &Failure, blame: impl FnOnce() -> Cause) -> Age {
@@ -177,7 +191,8 @@ impl<'a> Judge<'a> {
         let place = *self.counts.entry(key).and_modify(|count| *count += 1).or_default();
         let is_own = |mark: &Mark| matches!(mark.cause, Cause::Run { run, .. } if run == self.run);
         let elsewhere = || self.also?.mark(self.suite, key, place).filter(|mark| !is_own(mark));
-        let known = self.ledger.mark(self.suite, key, place).or_else(elsewhere);
+        let before_move = || self.ledger.mark(self.suite, key_of(&self.suspects?.former_name(failure)?), place);
+        let known = self.ledger.mark(self.suite, key, place).or_else(elsewhere).or_else(before_move);
         self.knew_any |= known.is_some();
         let known = known.filter(|mark| !(self.is_untouched && is_own(mark)));
         let mark = known.unwrap_or_else(|| Mark { seen: clock::now_ms(), cause: blame() });

@@ -284,9 +284,17 @@ impl<'a> Pass<'a> {
 
 /// All that the session has done to the file at `path`. With the journal off, only the latest edit is known.
 fn written_by_session(cx: &Context<'_>, work: &OnceCell<Option<Work>>, path: &Path, by_edits: ByEdits<'_>) -> Written {
-    let texts = |work: &Work| faults::noted("lint", work.texts_since(cx, 0, |it| it == path));
+    let texts = |work: &Work| {
+        let of = |path: &Path| faults::noted("lint", work.texts_since(cx, 0, |it| it == path));
+        let mut change = of(path)?.pop();
+        // To move a file is not to write its lines.
+        if let Some((change, former)) = change.as_mut().zip(work.former_path(path).and_then(|it| of(it)?.pop())) {
+            change.old = former.old;
+        }
+        Some(change)
+    };
     match work.get_or_init(|| Work::of(cx)).as_ref().and_then(texts) {
-        Some(changes) => changes.first().map(|change| Written::by_journal(path, change)).unwrap_or_default(),
+        Some(change) => change.map(|change| Written::by_journal(path, &change)).unwrap_or_default(),
         None => by_edits.map(|by_edits| by_edits()).unwrap_or_default(),
     }
 }
