@@ -66,6 +66,13 @@ fn an_age_that_cannot_be_known_is_said_and_is_known_from_then_on() {
 }
 
 #[test]
+fn a_test_that_the_session_has_written_is_never_of_unknown_age() {
+    let world = with_old_failures(GATE);
+    world.agent_writes("test_legacy.py", &tests_of("legacy", &["one", "two", "three", "four"]));
+    assert_contains(&world.stop().text(), &["TESTS_FAILED", "1 new, 3 of unknown age.", "test_four"]);
+}
+
+#[test]
 fn a_run_without_the_sessions_changes_settles_the_age() {
     let world = with_old_failures(GATE);
     world.agent_edits("cart.py", "a + b", "b + a");

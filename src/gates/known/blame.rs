@@ -9,8 +9,9 @@ use crate::check::Context;
 use crate::gates::finished::job_of;
 use crate::gates::observed::{Observed, mentions};
 use crate::gates::stop::{Progress, only_shows};
+use crate::gates::weakened::source::title_in;
 use crate::journal::history::Call;
-use crate::journal::{Changed, Fingerprint, Work};
+use crate::journal::{Changed, Fingerprint, TextChange, Work};
 use crate::model::Kind;
 use crate::programs::{self, Job};
 use crate::records::faults;
@@ -26,6 +27,7 @@ const PROSE: &str = "md rst adoc";
 
 /// All that the blame for one run's failures is laid by.
 pub struct Suspects<'a> {
+    cx: Context<'a>,
     root: &'a Path,
     pub progress: Progress,
     /// The session has certainly changed nothing, or has taken it all back.
@@ -42,6 +44,8 @@ pub struct Suspects<'a> {
     /// Whether the tree is known to differ from that of the baseline.
     has_tree_changed: bool,
     imports: RefCell<HashMap<PathBuf, String>>,
+    /// What the session has done to each file of failing tests.
+    texts: RefCell<HashMap<PathBuf, Option<TextChange>>>,
     work: Option<Work>,
 }
 
@@ -91,12 +95,14 @@ impl<'a> Suspects<'a> {
         let turn_began = progress.began.or(work.as_ref().map(Work::turn_began)).unwrap_or(now);
         let is_fresh = |it: Baseline| it.at >= turn_began || it.tree.is_some() && it.tree == progress.began_on;
         Self {
+            cx: *cx,
             root: &cx.workspace.root,
             own: followed.map(|work| Edits::of(work, baseline.map_or(0, |baseline| baseline.at))),
             run: Work::run_of(cx),
             is_baseline_fresh: baseline.is_some_and(is_fresh),
             has_tree_changed: baseline.and_then(|it| it.tree).zip(tree).is_some_and(|(then, now)| then != now),
             imports: RefCell::default(),
+            texts: RefCell::default(),
             progress,
             is_untouched,
             first_change,
@@ -109,7 +115,7 @@ impl<'a> Suspects<'a> {
     /// The name that a failure had before the session moved its file, if it did.
     pub fn former_name(&self, failure: &Failure) -> Option<String> {
         let (file, name) = (failure.file()?, failure.name());
-        let now = self.own.as_ref()?.files.iter().find(|it| it.ends_with(file))?;
+        let now = self.own.as_ref()?.file_of(failure)?;
         let former = self.work.as_ref()?.former_path(now)?;
         if name.contains(file.to_str()?) {
             // The path in a name starts at the folder that the command ran in.
@@ -148,7 +154,21 @@ impl<'a> Suspects<'a> {
             Some((tie, _)) => own_tie > tie,
             None => own_tie > Tie::None || self.is_baseline_fresh && !own.files.is_empty(),
         };
-        Cause::Run { run: self.run, is_sure: is_in_new_file || self.baseline.is_some() && is_only_suspect }
+        let is_sure = is_in_new_file || self.baseline.is_some() && is_only_suspect || self.is_new_test(failure, own);
+        Cause::Run { run: self.run, is_sure }
+    }
+
+    /// Whether the failure is of a test that the session has added to a file which was there.
+    fn is_new_test(&self, failure: &Failure, own: &Edits) -> bool {
+        let (Failure::Test(test), Some(file), Some(work)) = (failure, own.file_of(failure), &self.work) else {
+            return false;
+        };
+        let read = || faults::noted("known failures", work.texts_since(&self.cx, 0, |it| it == file))?.pop();
+        let mut texts = self.texts.borrow_mut();
+        texts.entry(file.to_owned()).or_insert_with(read).as_ref().is_some_and(|change| {
+            let defines = |text: &str| title_in(text, &test.name).is_some();
+            !change.old.is_empty() && !defines(&change.old) && defines(&change.new)
+        })
     }
 
     /// Why the age of a failure may not be known, as the end of a sentence.
@@ -183,6 +203,12 @@ impl<'a> Suspects<'a> {
 }
 
 impl Edits {
+    /// The full path of a failure's file, if it is among these.
+    fn file_of(&self, failure: &Failure) -> Option<&Path> {
+        let file = failure.file()?;
+        self.files.iter().map(PathBuf::as_path).find(|it| it.ends_with(file))
+    }
+
     fn of(work: &Work, time: u64) -> Self {
         let files = edits_since(work, time);
         let created = files.iter().filter(|file| file.is_new()).map(|file| file.path.to_owned()).collect();

@@ -5,7 +5,7 @@
 
 mod edits;
 mod fate;
-mod source;
+pub(super) mod source;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
