@@ -35,7 +35,7 @@ pub struct Args {
     /// Touch only this file or folder; may be repeated. With --list, show its saved versions
     #[arg(long)]
     path: Vec<PathBuf>,
-    /// Revert conflicts and unsure changes too
+    /// Revert conflicts and unsure changes too, or restore a loss again over newer work
     #[arg(long, conflicts_with_all = ["list", "all"])]
     force: bool,
     /// List this worktree's snapshots, newest first, and what is not covered

@@ -227,6 +227,55 @@ fn a_path_limits_a_snapshot_and_finds_its_own_latest_loss() {
 }
 
 #[test]
+fn a_loss_is_not_restored_again_over_newer_work() {
+    let by_path: &[&str] = &["--path", "poem.txt"];
+    for (is_foreseen, first) in [(true, &[][..]), (false, by_path), (true, &["--turn"])] {
+        let world = project();
+        if is_foreseen {
+            drop(world.agent_runs("rm poem.txt"))
+        } else {
+            unforeseen(&world, "rm poem.txt")
+        }
+        undo(&world, first, 0);
+        person_edits(&world, "two", "mine");
+        for again in [&[], by_path] {
+            assert_contains(&world.run(["undo"].iter().chain(again)).error(), &["newer work in poem.txt", "--force"]);
+            assert_contains(&world.read("poem.txt"), &["mine"]);
+        }
+
+        world.agent_edits("poem.txt", "six", "6");
+        undo(&world, by_path, 0);
+        assert_eq!(world.read("poem.txt"), POEM.replace("two", "mine"), "the later change is what is reverted");
+        undo(&world, &["--force"], 0);
+        assert_eq!(world.read("poem.txt"), POEM);
+    }
+}
+
+#[test]
+fn a_loss_is_restored_again_once_its_undo_is_taken_back_or_the_file_is_gone() {
+    let world = project();
+    world.agent_runs("echo short > poem.txt");
+    let backup = undo(&world, &[], 0)["backup"].as_str().unwrap().to_owned();
+    undo(&world, &[&backup], 0);
+    undo(&world, &["--path", "poem.txt"], 0);
+    assert_eq!(world.read("poem.txt"), POEM);
+    world.sh("rm poem.txt");
+    undo(&world, &[], 0);
+    assert_eq!(world.read("poem.txt"), POEM);
+}
+
+#[test]
+fn a_restored_branch_is_not_moved_back_over_newer_commits() {
+    let world = project();
+    world.sh("git switch -qc side; git commit -qm one --allow-empty; git switch -q -");
+    world.agent_runs("git branch -D side");
+    undo(&world, &[], 0);
+    let tip = world.sh("git switch -q side; git commit -qm two --allow-empty; git switch -q -; git rev-parse side");
+    assert_contains(&world.run(["undo"]).error(), &["newer work in refs/heads/side"]);
+    assert_eq!(world.sh("git rev-parse side"), tip);
+}
+
+#[test]
 fn outside_git_it_works_from_a_folder_inside_the_project() {
     let mut world = World::bare();
     world.write("docs/a.txt", "mine");

@@ -7,6 +7,7 @@ use anyhow::{Context as _, Result, bail, ensure};
 
 use super::declined::was_declined;
 use super::merge::Manner;
+use super::newer::{self, NewerWork};
 use super::record::Entry;
 use super::runs::{self, Run, Site};
 use super::state::Reader;
@@ -20,12 +21,12 @@ use crate::journal::rewinds::{Fate, Mark};
 use crate::journal::store::LockedStore;
 use crate::journal::versions::Versions;
 use crate::records::faults;
-use crate::secrets;
 use crate::sys::{self, clock};
 use crate::undo::manifest::{Manifest, Origin, SavedParent, SavedPath};
 use crate::undo::plan::Plan;
 use crate::undo::summary::Summary;
 use crate::workspace::Workspace;
+use crate::{secrets, text};
 
 struct Chooser<'a, 's> {
     site: &'a Site<'a>,
@@ -58,7 +59,8 @@ pub fn undo(site: &Site<'_>, store: &mut LockedStore<'_>, budget: &Budget, reque
 impl Chooser<'_, '_> {
     fn latest_loss(&self, runs: &[Run]) -> Result<Undo> {
         if let Some(loss) = self.losses()?.find(|loss| self.happened(loss, runs)) {
-            return Ok(self.snapshot(loss, &[]));
+            let undo = self.snapshot(loss, &[]);
+            return self.newer_work(&undo)?.map_or(Ok(undo), |newer| Err(would_overwrite(&newer)));
         }
         let declined = self.losses()?.next().context(
             "nothing has been saved in this worktree; `hookwright undo --turn` reverts a turn, and `hookwright undo \
@@ -73,18 +75,31 @@ impl Chooser<'_, '_> {
         Ok(self.snapshot(declined, &[]))
     }
 
-    /// The latest loss of `path`, or else the latest change that a session made to it.
+    /// The latest loss of `path`, or else the latest change that a session made to it. A loss that has been restored
+    /// gives way to a later change.
     fn latest_of(&mut self, runs: &[Run], path: &PathBuf) -> Result<Undo> {
         let paths = std::slice::from_ref(path);
         let holds = |loss: &Manifest| loss.holds(paths) && self.happened(loss, runs);
+        let latest = || {
+            let each = runs.iter().filter_map(|run| Some((run, run.history().calls().rfind(|it| changed(it, paths))?)));
+            each.max_by_key(|(_, call)| call.at)
+        };
         if let Some(loss) = self.losses()?.find(holds) {
-            return Ok(self.snapshot(loss, paths));
+            let undo = self.snapshot(loss, paths);
+            match self.newer_work(&undo)? {
+                None => return Ok(undo),
+                Some(newer) if latest().is_some_and(|(_, call)| call.at >= newer.undone_at) => {}
+                Some(newer) => return Err(would_overwrite(&newer)),
+            }
         }
-        let latest = runs.iter().filter_map(|run| Some((run, run.history().calls().rfind(|it| changed(it, paths))?)));
-        let (run, call) = latest.max_by_key(|(_, call)| call.at).with_context(|| {
+        let (run, call) = latest().with_context(|| {
             format!("no session has changed {}, and no snapshot of a loss holds it", path.display())
         })?;
         self.call(run, call, paths, self.manner())
+    }
+
+    fn newer_work(&self, undo: &Undo) -> Result<Option<NewerWork>> {
+        if self.force { Ok(None) } else { newer::overwritten_by(&undo.manifest, self.site.store, self.budget) }
     }
 
     /// The snapshots that were made here for commands, newest first.
@@ -280,6 +295,14 @@ impl Chooser<'_, '_> {
     fn manner(&self) -> Manner {
         if self.force { Manner::Forced } else { Manner::Careful }
     }
+}
+
+fn would_overwrite(newer: &NewerWork) -> anyhow::Error {
+    anyhow::anyhow!(
+        "the latest loss has been restored before, and restoring it again would overwrite newer work in {}; `--force` \
+         does so all the same, and `hookwright undo --list` shows other losses",
+        text::printable(&text::some_of(newer.names.iter().cloned()))
+    )
 }
 
 fn describe(run: &Run, span: Span, at: u64, title: Option<&String>) -> Rewind {

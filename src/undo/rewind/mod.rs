@@ -12,6 +12,7 @@ mod declined;
 mod files;
 mod git;
 mod merge;
+mod newer;
 pub mod record;
 mod runs;
 mod saved;
@@ -41,7 +42,7 @@ pub struct Request {
     pub target: Target,
     /// Absolute and resolved. If there are any, nothing else is touched.
     pub paths: Vec<PathBuf>,
-    /// Whether conflicts and unsure changes are taken back too.
+    /// Whether conflicts and unsure changes are taken back too, and a loss is restored again over newer work.
     pub force: bool,
 }
 
