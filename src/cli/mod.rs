@@ -59,7 +59,7 @@ enum Command {
     /// Show the settings in force, and where each came from
     Config(config::Args),
 
-    /// Bring back what a command deleted, overwrote or discarded
+    /// Bring back what was deleted, overwritten or discarded, or rewind an agent's turn or session
     Undo(undo::Args),
     /// Show what a run did: each turn's files, commits, tests, losses and refusals
     Review(review::Args),

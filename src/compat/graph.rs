@@ -32,6 +32,12 @@ pub fn run(args: &Args, roles_file: Option<&Path>) -> Result<ExitCode> {
     if let Some(status) = report_problems(&graph, false) {
         return Ok(status);
     }
+    if graph.rules.is_empty() && !args.json {
+        // On stderr, since scripts read each line of stdout as a concept.
+        eprintln!(
+            "There are no concepts: no knowledge graph was found, or it is empty. `--role` names a role's graph."
+        );
+    }
     let mut by_name: BTreeMap<&str, Vec<_>> = BTreeMap::new();
     for rule in graph.rules.iter().rev() {
         by_name.entry(&rule.to).or_default().push(rule);

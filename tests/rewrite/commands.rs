@@ -58,6 +58,13 @@ fn a_missing_graph_is_status_3_unless_failing_open_and_an_unknown_role_is_always
 }
 
 #[test]
+fn graph_says_when_there_is_none() {
+    let run = World::new().run(["graph"]);
+    assert_eq!((run.code, run.stdout.as_str()), (Some(0), ""));
+    assert_contains(&run.stderr, &["no knowledge graph"]);
+}
+
+#[test]
 fn graph_lists_concepts() {
     let world = with_user_graph();
     assert_eq!(world.run(["graph", "--role", "Terraphim Engineer"]).ok(), "Acme Agent\nbun\n");

@@ -97,3 +97,10 @@ fn stats_count_hints_followed_and_rank_rules() {
     assert_eq!(stats["noisiest_rules"], json!(["git.push-protected", "git.discard-all"]));
     assert_contains(&world.run(["trace", "stats"]).ok(), &["11 hook calls in 2 runs", "1 shown, 1 followed", "p99"]);
 }
+
+#[test]
+fn asking_why_a_call_was_blocked_leads_to_the_option_that_answers() {
+    let world = World::new();
+    world.bash("git push --force origin main");
+    assert_contains(&world.run(["trace", "--why-blocked"]).ok(), &["Nothing matches", "--refused"]);
+}

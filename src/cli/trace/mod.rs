@@ -30,7 +30,7 @@ enum View {
     List(list::Args),
     /// Count decisions by check and by rule, and show hook latency
     Stats(stats::Args),
-    /// Show what needs a look in all worktrees: refusals, snapshots, gates that let go, verdicts not enforced
+    /// Show what needs a look in this project's worktrees: refusals, snapshots, gates that let go, verdicts not enforced
     Overview(overview::Args),
     /// Write one self-contained HTML page, and print its path
     Report(report::Args),

@@ -22,7 +22,7 @@ const FOLLOW_INTERVAL: Duration = Duration::from_millis(100);
 #[derive(Debug, clap::Args)]
 #[group(skip)]
 pub struct Args {
-    /// Why was the agent kept from stopping?
+    /// Why was the agent kept from stopping? For a call that was blocked, see --refused
     #[arg(long, help_heading = "Questions")]
     why_blocked: bool,
     /// What was refused?
@@ -79,6 +79,9 @@ pub fn run(args: &Args, env: &Environment) -> Result<()> {
     if printer.shown == 0 && !args.json {
         let hint = if args.all || args.selection.file.is_some() { "" } else { " in this run; --all reads every run" };
         writeln!(printer.out, "Nothing matches{hint}.")?;
+        if args.why_blocked && !args.refused {
+            writeln!(printer.out, "--why-blocked shows refused stops. For calls that were blocked, use --refused.")?;
+        }
         for typed in filter.checks.iter().filter(|typed| !checks.contains(&typed.to_ascii_lowercase())) {
             let known = || checks.iter().map(String::as_str);
             if let Some(check) =
