@@ -121,7 +121,8 @@ pub fn uninstall(selection: &ClientSelection) -> Result<ExitCode> {
 /// Brings the kept copy of the program up to date, before any registration names it.
 fn keep_binary(site: &Site<'_>, selection: &ClientSelection) -> Result<()> {
     let kept = binary::kept_file(site.home, selection.scope);
-    let Some(keeping) = Keeping::needed(&site.running, &kept, site.home) else { return Ok(()) };
+    let Some(keeping) = Keeping::needed(site, &kept, selection.scope) else { return Ok(()) };
+    let was_there = kept.symlink_metadata().is_ok();
     if !selection.dry_run {
         for_scope(selection.scope, || keeping.apply(&kept, selection.scope))?;
     }
@@ -130,6 +131,9 @@ fn keep_binary(site: &Site<'_>, selection: &ClientSelection) -> Result<()> {
         Keeping::Copy(source) => {
             let place = binary::passing_place(source, site.home).unwrap_or_default();
             format!("This program is in {place}, so a copy {is} kept at {kept}. After an upgrade, install again.")
+        }
+        Keeping::Link(target) if !was_there => {
+            format!("Another {PROGRAM} would be found first, so a link to {} {is} kept at {kept}.", site.show(target))
         }
         Keeping::Link(target) => {
             format!("The earlier copy at {kept} {is} replaced by a link to {}.", site.show(target))
@@ -145,7 +149,8 @@ fn print_how_to_run(site: &Site<'_>) {
     if let Some(folder) = Path::new(&site.binary).parent()
         && process::find_program(PROGRAM).is_none_or(is_for_now)
     {
-        let line = format!("export PATH={}:\"$PATH\"", shell::quote(&folder.to_string_lossy()));
+        // It goes last, or a kept copy would hide every later upgrade, from `install` and `doctor` too.
+        let line = format!("export PATH=\"$PATH\":{}", shell::quote(&folder.to_string_lossy()));
         println!("If your shell does not find `{PROGRAM}`, add this line to its profile:");
         println!("      {}", text::printable(&line));
     }

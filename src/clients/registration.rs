@@ -34,6 +34,8 @@ pub struct Registration {
     pub program: String,
     /// Whether a name is first looked for where `install` keeps a copy. Those that earlier releases wrote do not.
     pub prefers_kept: bool,
+    /// How to install it again, if it is another client's registration that this client runs too.
+    pub owners_advice: Option<String>,
     /// The client runs registrations with the same identity once.
     pub identity: String,
     /// What is wrong with this one. Another may still protect.
@@ -44,7 +46,12 @@ impl Registration {
     /// One with nothing wrong.
     pub fn new(scope: Scope, file: &Path, program: String) -> Self {
         let (file, identity) = (file.to_owned(), program.clone());
-        Self { scope, file, identity, program, prefers_kept: true, problems: Vec::new() }
+        Self { scope, file, identity, program, prefers_kept: true, owners_advice: None, problems: Vec::new() }
+    }
+
+    /// The fix for anything that installing it again mends.
+    pub fn reinstall_advice(&self, client: &Client) -> String {
+        self.owners_advice.clone().unwrap_or_else(|| client.reinstall_advice(self.scope))
     }
 
     /// The file that the client would start.
@@ -53,12 +60,12 @@ impl Registration {
         let (found, fix) = if name.contains('/') {
             let mut roots = client.project_variables.iter().flat_map(|it| [format!("${it}/"), format!("${{{it}}}/")]);
             let path = site.workspace.root.join(roots.find_map(|root| name.strip_prefix(&root)).unwrap_or(name));
-            (path.is_file().then_some(path), client.reinstall_advice(self.scope))
+            (path.is_file().then_some(path), self.reinstall_advice(client))
         } else {
             let kept = Some(site.home.join(binary::KEPT_IN).join(name)).filter(|it| self.prefers_kept && it.is_file());
             let fix = match site.running == Path::new(&site.binary) {
                 true => format!("put {} on PATH as {name}", site.binary),
-                false => client.reinstall_advice(self.scope),
+                false => self.reinstall_advice(client),
             };
             (kept.or_else(|| site.find_program(name)), fix)
         };

@@ -18,7 +18,7 @@ const TIMEOUT: Duration = Duration::from_secs(10);
 /// Gives the version of `program`, which has passed its self-test, and adds its flaws to the registration's problems.
 pub fn examine(program: &Path, client: &Client, registration: &mut Registration, site: &Site<'_>) -> Option<String> {
     let (file, shown) = (site.show(&registration.file), site.show(program));
-    let fix = client.reinstall_advice(registration.scope);
+    let fix = registration.reinstall_advice(client);
     let mut warn = |id, flaw: String, fix: &str| {
         registration.problems.push(Problem::warning(id, format!("{file} runs {shown}, {flaw}"), fix));
     };

@@ -36,7 +36,7 @@ pub enum Outcome {
 /// Tries the registered program, if that can be done. Any failure is added to the registration's problems.
 pub fn run(client: &Client, registration: &mut Registration, site: &Site<'_>, env: &Environment) -> Option<Outcome> {
     let (name, file, fix) =
-        (&registration.program, site.show(&registration.file), client.reinstall_advice(registration.scope));
+        (&registration.program, site.show(&registration.file), registration.reinstall_advice(client));
     let program = match registration.locate(client, site) {
         Ok(program) => program,
         Err(missing) => {

@@ -9,8 +9,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use super::Scope;
 use super::command::PROGRAM;
+use super::{Scope, Site};
 use crate::paths;
 use crate::sys::{dirs, files};
 use crate::workspace::places;
@@ -60,18 +60,20 @@ pub enum Keeping<'a> {
     /// Make it a copy of this binary, which is in a place that does not last.
     Copy(&'a Path),
     /// Make it a link to this binary, which does. Other registrations may still name the kept file, and would otherwise
-    /// stay on the old version for good.
+    /// stay on the old version for good. A project's registration would otherwise find another program first.
     Link(&'a Path),
 }
 
 impl<'a> Keeping<'a> {
-    /// What is needed, if anything, for `kept` to stand for the `running` binary.
-    pub fn needed(running: &'a Path, kept: &Path, home: &Path) -> Option<Self> {
-        if passing_place(running, home).is_some() && running != kept {
+    /// What is needed, if anything, for `kept`, the file for `scope`, to stand for the running binary.
+    pub fn needed(site: &'a Site<'_>, kept: &Path, scope: Scope) -> Option<Self> {
+        let running = site.running.as_path();
+        if passing_place(running, site.home).is_some() && running != kept {
             (kept.is_symlink() || !is_same(running, kept)).then_some(Self::Copy(running))
         } else {
-            let is_other = kept.symlink_metadata().is_ok() && paths::resolve(kept) != paths::resolve(running);
-            is_other.then_some(Self::Link(running))
+            let by_name = || (scope == Scope::Project).then(|| site.find_program(PROGRAM))?;
+            let started = kept.symlink_metadata().is_ok().then(|| kept.to_owned()).or_else(by_name)?;
+            (paths::resolve(&started) != paths::resolve(running)).then_some(Self::Link(running))
         }
     }
 

@@ -142,6 +142,49 @@ fn a_project_s_registration_goes_past_the_launcher() {
 }
 
 #[test]
+fn a_project_s_registration_goes_past_a_shim_to_a_binary_that_lasts() {
+    let mut world = machine();
+    unpack(&mut world, "~/.pyenv/versions/3.12/bin/hookwright");
+    let shim = put_on_path(&world, &format!("#!/bin/sh\nexec '{BINARY}' \"$@\"\n"));
+    world.run(["install"]).ok();
+    assert!(!world.path(KEPT).exists(), "a registration by path needs no link");
+    world.run(["uninstall"]).ok();
+
+    assert_contains(&world.run(["install", "--scope", "project"]).ok(), &["would be found first", KEPT]);
+    assert_eq!(problems(&world), [""; 0]);
+    fs::remove_file(shim).unwrap();
+    assert!(protects(&world, ".claude/settings.json"));
+}
+
+#[test]
+fn the_advised_path_lets_a_later_upgrade_come_first() {
+    let mut world = machine();
+    unpack(&mut world, NPM);
+    let said = world.run(["install"]).ok();
+    let export = said.lines().find(|line| line.contains("export PATH=")).unwrap();
+    let found = || PathBuf::from(world.sh(&format!("{export}; command -v hookwright")).trim_end());
+    assert_eq!(found(), world.path(KEPT));
+    assert_eq!(put_on_path(&world, "#!/bin/sh\n"), found());
+}
+
+#[test]
+fn copilot_s_fix_for_claude_code_s_registration_is_one_that_works() {
+    let mut world = machine();
+    world.write("~/.copilot/config.json", "{}");
+    unpack(&mut world, NPM);
+    world.run(["install", "claude", "--scope", "local"]).ok();
+    upgrade(&world);
+    let copilots = || {
+        let report = world.run(["doctor", "--json"]).json();
+        let copilot = report["clients"].as_array().unwrap().iter().find(|client| client["name"] == "copilot").unwrap();
+        copilot["problems"].as_array().unwrap().iter().find(|problem| problem["id"] == "other-version").cloned()
+    };
+    let problem = copilots().unwrap();
+    world.run(problem["fix"].as_str().unwrap().split('`').nth(1).unwrap().split(' ').skip(1)).ok();
+    assert_eq!(copilots(), None);
+}
+
+#[test]
 fn a_cached_binary_that_an_earlier_release_registered_is_reported_and_mended() {
     let mut world = machine();
     unpack(&mut world, "~/.cache/uv/archive-v0/a1/bin/hookwright");

@@ -94,7 +94,9 @@ fn claudes_files(site: &Site<'_>) -> impl Iterator<Item = (Scope, PathBuf)> + us
 /// Our hook for Claude Code in this project, which protects Copilot where nothing else does.
 fn through_claude(site: &Site<'_>) -> Option<Registration> {
     claudes_files(site).find_map(|(scope, file)| {
-        registration::find(&claude::CLIENT, &claude::FORMAT, site, scope, &file, &claude::FORMAT.read(&file).ok()?)
+        let settings = claude::FORMAT.read(&file).ok()?;
+        let found = registration::find(&claude::CLIENT, &claude::FORMAT, site, scope, &file, &settings)?;
+        Some(Registration { owners_advice: Some(claude::CLIENT.reinstall_advice(scope)), ..found })
     })
 }
 
