@@ -80,7 +80,10 @@ fn a_dev_container_has_the_locks_and_the_gate_on_in_a_fresh_clone() {
     let container: Value = serde_json::from_str(&recipe("teams.md", "A dev container", "json")).unwrap();
     assert_contains(
         &run(&world, container["postCreateCommand"].as_str().unwrap()).ok(),
-        &["Protection is on in Claude Code, opencode, Codex, Gemini CLI", "lock git.push-protected"],
+        &[
+            "Protection is on in Claude Code, opencode, Codex, Gemini CLI, Copilot CLI, Cursor",
+            "lock git.push-protected",
+        ],
     );
     assert_contains(&world.bash("make deploy").reply.text(), &["CI deploys.", "lock the rule"]);
     assert_gate_is_on(&world);
