@@ -193,8 +193,11 @@ fn only_so_many_files_are_looked_at_first() {
     let world = World::new();
     (0..600).for_each(|number| drop(world.write(format!("data/{number:03}.json"), "{}\n")));
     let (command, limit) = ("cat data/*.json && npm test", "too many files to look into");
-    assert_contains(&world.run(["explain", command]).stdout, &[limit]);
-    assert!(!world.run(["explain", "cat data/0*.json && npm test"]).stdout.contains(limit));
+    world.settings("[rules]\n'secrets.output' = 'deny'");
+    let reply = world.bash(command).reply;
+    assert_contains(&reply.text(), &[limit]);
+    assert_passes(&reply);
+    assert!(!world.bash("cat data/[0-4]*.json && npm test").reply.text().contains(limit), "all 500 were looked at");
     world.write("data/499.json", config(&token()));
     assert_denied(&world.bash(command).reply, "secrets.print");
 }

@@ -66,9 +66,7 @@ pub fn observe(judge: &mut Judge<'_>, step: &Step<'_>) {
                     leaks
                 });
                 deliver(judge, step, sink, through(leaks.chain(unmasked::leaks(judge, step, sources)), filter));
-                if judge.secrets.looked.get().is_at_limit() {
-                    judge.note(|| "too many files to look into them all for credentials".to_owned());
-                }
+                unmasked::mention_limit(judge);
             }
             Effect::Send { sources, recipient } => {
                 send(judge, recipient, &leaks_through(judge, step, sources, &Filter::Whole));

@@ -4,9 +4,9 @@ use super::leak::Leak;
 use super::lines::Lines;
 use super::secret_files;
 use crate::guard::catalog::secrets::OUTPUT;
-use crate::guard::{Judge, ShellCall, Step};
-use crate::model::Replacing;
+use crate::guard::{Judge, Objection, ShellCall, Step};
 use crate::model::effect::Source;
+use crate::model::{Replacing, Verdict};
 use crate::programs::{self, Role, Word};
 use crate::secrets;
 use crate::shell::{Input, Invocation};
@@ -31,11 +31,17 @@ const MAX_BYTES: usize = 2 << 20;
 pub struct Looked {
     files: usize,
     bytes: usize,
+    /// Whether a file has been passed over because of the limits.
+    has_skipped: bool,
 }
 
-impl Looked {
-    pub fn is_at_limit(self) -> bool {
-        self.files >= MAX_FILES || self.bytes >= MAX_BYTES
+/// Tells the model if [`leaks`] has passed over any file. Every level of the rule but `off` does the same.
+pub fn mention_limit(judge: &mut Judge<'_>) {
+    if std::mem::take(&mut judge.secrets.looked.get_mut().has_skipped) {
+        let objection =
+            OUTPUT.objection(judge.cx.settings, "reads too many files to look into them all for credentials");
+        let advice = "A credential in the rest might not be masked.".to_owned();
+        judge.object_with(Objection { verdict: Verdict::Hint, advice, ..objection });
     }
 }
 
@@ -55,12 +61,16 @@ pub fn leaks(judge: &Judge<'_>, step: &Step<'_>, sources: &[Source]) -> Vec<Leak
     };
     let look = |file: &&Word| {
         let looked = judge.secrets.looked.get();
-        let path = judge.origin(&(!looked.is_at_limit()).then(|| judge.locate(step.location, file))??);
+        if looked.files >= MAX_FILES || looked.bytes >= MAX_BYTES {
+            judge.secrets.looked.set(Looked { has_skipped: true, ..looked });
+            return None;
+        }
+        let path = judge.origin(&judge.locate(step.location, file)?);
         let is_exempt = secrets::is_secret_file(&path) || secret_files::is_fixture(judge, &path);
         // The files of /proc call themselves empty, and some take seconds to read.
         let has_text = || path.metadata().is_ok_and(|file| file.is_file() && file.len() > 0);
         let content = (!is_exempt && has_text()).then(|| secret_files::read(&path))??;
-        judge.secrets.looked.set(Looked { files: looked.files + 1, bytes: looked.bytes + content.len() });
+        judge.secrets.looked.set(Looked { files: looked.files + 1, bytes: looked.bytes + content.len(), ..looked });
         let found = Some(secrets::scan(&content)).filter(|found| !found.is_empty())?;
         let places = some_of(found.iter().map(|secret| format!("{} at line {}", secret.kind, secret.line)));
         let name = format!("{}, which holds a credential ({places})", judge.show(&path));
