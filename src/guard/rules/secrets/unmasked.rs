@@ -24,7 +24,7 @@ const MAX_LATER: usize = 32;
 
 /// For one call: how many files and bytes are looked into. A search can be handed thousands of files.
 const MAX_FILES: usize = 500;
-const MAX_BYTES: usize = 2 << 20;
+const MAX_BYTES: usize = 1 << 20;
 
 /// How much has been looked into so far.
 #[derive(Debug, Default, Clone, Copy)]
