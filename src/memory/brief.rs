@@ -1,13 +1,16 @@
 //! What is worth telling a model before it has run anything: a line for each lesson or correction.
 
 use std::cmp::Reverse;
+use std::collections::HashSet;
 
 use anyhow::Result;
 
 use super::correction::{self, Correction, contains_whole};
+use super::fix::Change;
 use super::lesson::{Lesson, PROVEN_AFTER};
 use super::notes::Notes;
 use super::store::Store;
+use super::trigger::Mistake;
 use super::workdir::Workdir;
 use super::{advice, check, disk, fix, scripts, shared};
 use crate::check::Context;
@@ -23,7 +26,7 @@ pub fn brief(cx: &Context) -> Result<Vec<String>> {
     lessons.retain(|lesson| is_proven(lesson, &project) && is_likely(cx, lesson, &project));
     // A mistake that session after session has made will be made again.
     lessons.sort_by_key(|lesson| Reverse((lesson.streak, lesson.failures, lesson.last_failed)));
-    let lessons = lessons.iter().filter(|lesson| may_offer(cx, lesson)).take(MOST_OF_EACH);
+    let lessons = distinct(lessons.iter().filter(|lesson| may_offer(cx, lesson)), &project).take(MOST_OF_EACH);
     Ok(corrections
         .iter()
         .rev()
@@ -31,6 +34,24 @@ pub fn brief(cx: &Context) -> Result<Vec<String>> {
         .map(correction_line)
         .chain(lessons.map(|lesson| line(lesson, &project)))
         .collect())
+}
+
+/// Only the first of the lessons that lack the same thing and have the same way out. `pytest`, `python -m pytest` and
+/// `python3 -m pytest` fail each with a lesson of its own, but one line about them is enough.
+fn distinct<'a>(lessons: impl Iterator<Item = &'a Lesson>, project: &str) -> impl Iterator<Item = &'a Lesson> {
+    let mut seen = HashSet::new();
+    lessons.filter(move |lesson| {
+        let Some(Mistake::Program { name } | Mistake::Module { name, .. }) = lesson.failed().mistake().cloned() else {
+            return true;
+        };
+        let way_out = |change: &Change| match change {
+            // Which Python starts the project's script is of no account.
+            Change::Program { to, .. } => to.last().map_or("", |last| last.trim_start_matches("./")).to_owned(),
+            other => other.describe(),
+        };
+        let fix = lesson.fixes_for(project).first().map(|fix| fix.changes.iter().map(way_out).collect::<Vec<_>>());
+        seen.insert((name, lesson.correction.clone(), fix))
+    })
 }
 
 /// Whether the remedy has worked twice, in any projects that it holds in, or once for a mistake that came back in
@@ -65,8 +86,8 @@ pub fn relevant(cx: &Context, prompt: &str) -> Result<Vec<String>> {
     let is_named = |lesson: &&Lesson| {
         lesson.trigger.as_ref().is_some_and(|trigger| trigger.names().iter().all(|name| names(name)))
     };
-    let lessons =
-        lessons.iter().filter(is_named).filter(|lesson| may_offer(cx, lesson)).map(|lesson| line(lesson, &project));
+    let lessons = distinct(lessons.iter().filter(is_named).filter(|lesson| may_offer(cx, lesson)), &project);
+    let lessons = lessons.map(|lesson| line(lesson, &project));
     Ok(corrections.map(correction_line).chain(lessons).take(MOST_RELEVANT).collect())
 }
 

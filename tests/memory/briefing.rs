@@ -156,3 +156,25 @@ fn a_command_is_not_given_once_its_file_is_gone() {
     std::fs::remove_file(world.path("scratch.py")).unwrap();
     assert_eq!(commands(&mut world), [""; 0]);
 }
+
+#[test]
+fn lessons_that_lack_the_same_thing_and_have_the_same_fix_take_one_line() {
+    let mut world = World::new();
+    for _ in 0..2 {
+        for (failed, error, worked) in [
+            ("pytezt a.py", NO_RUNNER, "bin/test a.py"),
+            ("python -m pytezt a.py", "python: No module named pytezt", "./bin/test a.py"),
+            ("python3 -m pytezt a.py", "python3: No module named pytezt", "python3 bin/test a.py"),
+            ("mypie a.py", "bash: mypie: command not found", "uv run mypie a.py"),
+        ] {
+            world.ran(failed, 1, error);
+            world.ran(worked, 0, "ok");
+        }
+        world.next_session();
+    }
+    let on_prompt = world.send("UserPromptSubmit", json!({"prompt": "Run pytezt and mypie"})).text();
+    for text in [on_prompt, at_start(&world, "startup")] {
+        let lines = |name: &str| text.lines().filter(|line| line.contains("instead of") && line.contains(name)).count();
+        assert_eq!((lines("pytezt"), lines("mypie")), (1, 1), "{text}");
+    }
+}
