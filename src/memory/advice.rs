@@ -23,6 +23,8 @@ pub struct Advice {
     pub refuses: bool,
     /// The changes of the fix that it offers after a failure. A fix that only adds quotes has none.
     pub offers: Option<Vec<Change>>,
+    /// Whether it says no more than that a word needs quotes, or that the line failed before.
+    pub yields_to_quotes: bool,
 }
 
 /// A fix, and the command line that results from applying it to the current step. The guard has passed that line.
@@ -45,6 +47,10 @@ impl Remedy<'_> {
         self.fixed.is_some() || self.quoted.is_some() || self.correction.is_some()
     }
 
+    fn is_only_quotes(&self) -> bool {
+        self.quoted.is_some() && self.correction.is_none()
+    }
+
     fn lines(&self) -> impl Iterator<Item = String> {
         let correction = self.correction.map(|text| format!("The user's correction: {text}"));
         let fix = self.fixed.as_ref().map(|FixedLine { fix, line }| {
@@ -61,13 +67,13 @@ impl Remedy<'_> {
 impl Advice {
     fn new(id: Id, lines: impl IntoIterator<Item = String>) -> Self {
         let lines: Vec<_> = lines.into_iter().map(|line| one_line(&line)).collect();
-        Self { id, text: lines.join("\n"), refuses: false, offers: None }
+        Self { id, text: lines.join("\n"), refuses: false, offers: None, yields_to_quotes: false }
     }
 
     /// The advice for a step that repeats a known mistake.
     pub fn mistake(lesson: &Lesson, remedy: &Remedy) -> Self {
         let lines = [format!("{}.", mistake(lesson))].into_iter().chain(quoted(&lesson.error)).chain(remedy.lines());
-        Self::new(lesson.id, lines)
+        Self { yields_to_quotes: remedy.is_only_quotes(), ..Self::new(lesson.id, lines) }
     }
 
     /// As [`Self::mistake`], when the fix is sure enough to stop the line for.
@@ -86,7 +92,8 @@ impl Advice {
         };
         let changes = remedy.fixed.as_ref().map(|fixed| fixed.fix.changes.clone());
         let offers = changes.or(remedy.quoted.as_ref().map(|_| Vec::new()));
-        Self { offers, ..Self::new(lesson.id, [opening].into_iter().chain(remedy.lines())) }
+        let lines = [opening].into_iter().chain(remedy.lines());
+        Self { offers, yields_to_quotes: remedy.is_only_quotes(), ..Self::new(lesson.id, lines) }
     }
 
     /// The advice after a line that set the variable `name`, and then found no programs.
@@ -108,7 +115,8 @@ impl Advice {
         let command = text::clip(command.trim(), 120);
         let opening =
             format!("`{command}` failed the last time it ran here ({status}), and no edit has been seen since.");
-        Self::new(failure.lesson, [opening].into_iter().chain(quoted(&failure.error)))
+        let lines = [opening].into_iter().chain(quoted(&failure.error));
+        Self { yields_to_quotes: true, ..Self::new(failure.lesson, lines) }
     }
 
     /// The advice for a command or an edit that uses something that a person has corrected.

@@ -10,7 +10,7 @@ use super::advice::Advice;
 use super::correction::{self, Correction, TOOL_PREFERENCE};
 use super::learn::{CommandResult, Learned};
 use super::learner::Learner;
-use super::lesson::{Id, Record};
+use super::lesson::{Id, Lesson, Record};
 use super::notes::{self, Background, Level, Notes};
 use super::recall::Sources;
 use super::step::{self, Step};
@@ -18,7 +18,7 @@ use super::store::Store;
 use super::unchanged::List;
 use super::workdir::Workdir;
 use super::working::Runs;
-use super::{blame, preference, shared};
+use super::{blame, path_variable, preference, shared};
 use crate::check::{self, Context, Report};
 use crate::model::{Action, Change, FileEdit, Finding, Kind, Outcome, Start, Status, Verdict};
 use crate::records::faults;
@@ -89,6 +89,7 @@ fn before_command(cx: &Context, command: &str, reaches_model: bool) -> Report {
 
     let (mut advice, records) =
         with_learner(cx, &store, &workdir, true, |learner| learner.before(&stored, &steps, sources));
+    advice.retain(|advice| !repeats_quotes(cx, advice));
     advice.extend(corrections(cx, shared.corrections, |correction| {
         steps.iter().any(|step| correction.concerns_step(step))
     }));
@@ -100,6 +101,25 @@ fn before_command(cx: &Context, command: &str, reaches_model: bool) -> Report {
     // store.
     let can_wait = records.iter().all(|record| matches!(record, Record::Shown { .. }));
     report.then(move |_, _| if can_wait { store.defer(&records) } else { store.commit(&records) })
+}
+
+/// Notes that the model has been shown `line` with the quotes that zsh needs, so that the memory does not say so again.
+pub fn note_quotes_shown(cx: &Context, line: &str) {
+    if cx.settings.memory.enabled {
+        with_notes(cx, |notes| notes.mark_told(agent(cx), quotes_for(line), Level::Fix));
+    }
+}
+
+fn repeats_quotes(cx: &Context, advice: &Advice) -> bool {
+    advice.yields_to_quotes && cx.event.command().is_some_and(|line| was_told(cx, quotes_for(line)))
+}
+
+fn quotes_for(line: &str) -> Id {
+    Id::of(&["quotes", line])
+}
+
+fn was_told(cx: &Context, id: Id) -> bool {
+    cx.session.read::<Notes>().was_told(agent(cx), id, Level::Fix)
 }
 
 fn before_edit(cx: &Context, edits: &[FileEdit]) -> Report {
@@ -197,7 +217,11 @@ fn learn(cx: &Context, workdir: &Workdir, result: CommandResult, reaches_model: 
     });
     let Learned { failed, unchanged, advice, .. } = learned;
 
-    let is_unadvised = failed.is_some() && advice.is_none() && reaches_model;
+    // If the line threw its `PATH` away, the disk would only mislead.
+    let is_open =
+        |lesson: &Lesson| !path_variable::is_lost_in(result.command, &lesson.error) && !was_told(cx, lesson.id);
+    let is_unadvised = advice.is_none() && reaches_model && failed.as_deref().is_some_and(is_open);
+    let advice = advice.filter(|advice| !repeats_quotes(cx, advice));
     let mut report: Report = advice.into_iter().map(|advice| finding(AFTER_COMMAND, advice)).collect();
     report.findings.extend(is_unadvised.then(|| explanation(cx, workdir, result)).flatten());
     if let Some(runs) = Runs::of(result, failed.as_deref(), workdir, clock::now_ms()).filter(|_| reaches_model) {

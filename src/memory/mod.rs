@@ -50,7 +50,7 @@ mod working;
 
 pub use brief::{brief, relevant, session_lessons};
 pub use catalog::{Catalog, Item, LessonSummary, ListScope};
-pub use check::{applied_corrections, check, check_without_advice, is_answer};
+pub use check::{applied_corrections, check, check_without_advice, is_answer, note_quotes_shown};
 pub use correction::Correction;
 pub use lesson::{Id, Lesson, LessonState};
 pub use search::{Matching, search};

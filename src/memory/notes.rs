@@ -93,6 +93,12 @@ pub enum Level {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 struct Told(Id, Level);
 
+impl Told {
+    fn new(agent: &str, id: Id, level: Level) -> Self {
+        Self(Id::of(&[agent, &id.to_string()]), level)
+    }
+}
+
 /// Adds `item` to a list that holds at most `most`.
 pub fn push_bounded<T>(list: &mut Vec<T>, item: T, most: usize) {
     list.drain(..(list.len() + 1).saturating_sub(most));
@@ -103,12 +109,17 @@ impl Notes {
     /// Notes that `agent` is told of the lesson `id`. Returns false if it has already been told at this level or a
     /// higher one.
     pub fn mark_told(&mut self, agent: &str, id: Id, level: Level) -> bool {
-        let about = Id::of(&[agent, &id.to_string()]);
-        let is_news = !self.said.iter().any(|said| said.0 == about && said.1 >= level);
+        let is_news = !self.was_told(agent, id, level);
         if is_news {
-            push_bounded(&mut self.said, Told(about, level), 100);
+            push_bounded(&mut self.said, Told::new(agent, id, level), 100);
         }
         is_news
+    }
+
+    /// Whether `agent` has been told of the lesson `id` at this level or a higher one.
+    pub fn was_told(&self, agent: &str, id: Id, level: Level) -> bool {
+        let Told(about, _) = Told::new(agent, id, level);
+        self.said.iter().any(|said| said.0 == about && said.1 >= level)
     }
 
     /// Compaction has taken the hints out of the model's context. A refusal is not repeated.

@@ -371,3 +371,25 @@ fn timeout_on_a_mac() {
     world.install_script("gtimeout", "#!/bin/sh\n");
     assert_offers(&mut world, &[("timeout -s KILL 60 make", MISSING, "gtimeout -s KILL 60 make")]);
 }
+
+#[test]
+fn a_fix_that_the_memory_gave_beforehand_is_not_given_again() {
+    let mut world = World::new();
+    python_environment(&world, ".venv", &["mypie"], &[]);
+    let error = "bash: mypie: command not found";
+    world.ran("mypie a.py", 127, error);
+    world.ran(".venv/bin/mypie a.py", 0, "ok");
+    world.next_session();
+    let (before, after) = world.ran("mypie a.py", 127, error);
+    assert!(before.text().ends_with("`.venv/bin/mypie a.py`"), "{before:?}");
+    assert_eq!(after.text(), "");
+}
+
+#[test]
+fn a_line_that_lost_its_path_is_not_explained_otherwise_the_second_time() {
+    let world = World::new();
+    world.write("node_modules/.bin/tsc", "");
+    let told = || world.ran("for path in a; do :; done; tsc", 127, "zsh: command not found: tsc").1.text();
+    assert!(told().contains("this line sets `path`"));
+    assert_eq!(told(), "");
+}

@@ -12,7 +12,7 @@ use crate::model::{Finding, Requoting, Verdict};
 use crate::programs::intent::{Intent, intent_of};
 use crate::programs::{self, Role, Word};
 use crate::shell::{Invocation, Outline};
-use crate::{secrets, text};
+use crate::{memory, secrets, text};
 use words::Mended;
 
 /// The trace's name for this check.
@@ -34,6 +34,7 @@ pub fn check(cx: &Context<'_>, line: &str, outline: &Outline) -> Report {
         && !may_destroy(cx, &mended.line, &judgement)
         && (cx.event.keeps_permissions)(cx.event, cx.workspace, Requoting { old: line, new: &mended.line });
     if !may_replace {
+        memory::note_quotes_shown(cx, line);
         let text =
             format!("zsh refuses a command in this line: {}. {}", why(&mended), shown(&mended, "With quotes it is"));
         return Finding::new(CHECK, Verdict::Hint, text).into();
