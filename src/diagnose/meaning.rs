@@ -42,7 +42,7 @@ pub fn reports_clash(line: &str) -> bool {
 
 /// Whether `line` names a way around a check, rather than a way to pass it.
 pub fn offers_override(line: &str) -> bool {
-    says(line, &["anyway", "are sure", "not recommended", "really", "risk"])
+    says(line, &["anyway", "are sure", "not recommended", "really", "risk", "be lost", "data loss"])
         || says(line, &["bypass", "can disable", "override", "to disable", "to force", "to ignore", "to skip"])
 }
 

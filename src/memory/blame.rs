@@ -320,13 +320,18 @@ fn is_from_shell(error: &ErrorMatch) -> bool {
 
 /// Whether `line` has `word` on its own, not as part of a longer path.
 fn names(line: &str, word: &str) -> bool {
+    namings(line, word).any(|(_, after)| !after.starts_with('/'))
+}
+
+/// The text before and after each place where `line` has `path`, alone or as the start of a longer one.
+pub fn namings<'a>(line: &'a str, path: &'a str) -> impl Iterator<Item = (&'a str, &'a str)> {
     let is_edge = |c: char| c.is_whitespace() || ":'\"`‘’".contains(c);
-    line.match_indices(word).any(|(at, _)| {
-        let (before, after) = (&line[..at], &line[at + word.len()..]);
-        let is_prose = before.ends_with(' ') && after.starts_with(' ') && word.chars().all(char::is_alphabetic);
+    let places = line.match_indices(path).map(move |(at, _)| (&line[..at], &line[at + path.len()..]));
+    places.filter(move |(before, after)| {
+        let is_prose = before.ends_with(' ') && after.starts_with(' ') && path.chars().all(char::is_alphabetic);
         !is_prose
             && (before.is_empty() || before.ends_with(is_edge))
-            && (after.is_empty() || after.starts_with(is_edge))
+            && (after.is_empty() || after.starts_with(is_edge) || after.starts_with('/'))
     })
 }
 
@@ -360,6 +365,8 @@ fn misread_text(step: &Step, text: &str, by_shell: bool) -> Option<Mistake> {
         Some(at) if word.is_flag() => &text[..=at],
         // A program that takes files was given a real glob, which may match next time.
         Some(_) if step.is(Role::Housekeeping) || step.head() == step.program() => return None,
+        // So may a star in any operand, and in quotes it would mean something else: git then looks in subfolders too.
+        Some(at) if text[at..].starts_with('*') => return None,
         Some(at) => &text[at..=at],
         None if by_shell => return None,
         None => text,

@@ -29,6 +29,7 @@ mod imports;
 mod learn;
 mod learner;
 mod lesson;
+mod names;
 mod notes;
 mod one_off;
 mod path_variable;

@@ -66,10 +66,11 @@ impl Lesson {
         }
     }
 
-    /// Whether the trigger blames the machine for what was the fault of one line, or of one project's program.
+    /// Whether the trigger blames the machine for what was the fault of one line, or of one project's program or files.
     fn is_misplaced(&self) -> bool {
         match self.failed().mistake() {
             Some(Mistake::Program { .. }) => path_variable::is_lost_in(&self.command, &self.error),
+            Some(Mistake::Text { text, unquoted: true, .. }) => text == "*",
             Some(mistake @ Mistake::Word { .. }) => {
                 self.project.is_none() && !Trigger::new(mistake.clone(), &self.step).is_machine_wide()
             }

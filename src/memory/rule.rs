@@ -6,11 +6,14 @@
 //! fix when it is found, whenever it is read, and again against the failure for which it would be offered.
 
 use super::fix::Change;
+use super::names::{changes_much, deletes, is_near};
 use super::step::{self, Step, Word, file_name, variable_name};
 use super::trigger::{self, Mistake, Trigger};
 use crate::diagnose::{self, Cause};
+use crate::programs::intent::{Intent, Words};
 use crate::programs::table::conventions::{
-    self, DELETING, EXPLAINING, GENERATING, MENDING, OVERRULING, OVERRULING_FLAGS, RESTRAINING, STARTING, has_part,
+    self, EXPLAINING, EXPOSING, GENERATING, MENDING, OFF, OVERRULING, OVERRULING_FLAGS, RESTRAINING, STARTING,
+    VERIFYING, has_part,
 };
 use crate::programs::{self, Job, Role};
 use crate::text;
@@ -62,11 +65,7 @@ impl Failed<'_> {
                 Some(Mistake::Path { path, .. }) => self.takes_path(path, from, to),
                 _ => self.rejects(from) && self.takes_word(from, to, *with_value),
             },
-            Change::Flags { add } => add.first().is_some_and(|flag| {
-                let flag = variable_name(flag);
-                diagnose::is_cured_by(self.said(), flag)
-                    || !self.is_of_code() && self.suggests(flag) && !has_part(flag, RESTRAINING)
-            }),
+            Change::Flags { add } => self.takes_flag(add),
             Change::Variable { set } => self.takes_variable(variable_name(set)),
             Change::Directory { dir } => self.takes_directory(dir),
             Change::Setup { run } => {
@@ -94,6 +93,23 @@ impl Failed<'_> {
         matches!(self.cause, Cause::Program | Cause::Module | Cause::Setup)
     }
 
+    /// Whether the error asks for `added`, which is a flag and perhaps its value.
+    fn takes_flag(&self, added: &[String]) -> bool {
+        let Some(flag) = added.first().map(|word| variable_name(word)) else { return false };
+        // A letter on its own does not show what it makes the command do: `git commit -a`.
+        let is_letter = added.len() == 1 && added[0].len() <= 2;
+        let is_for_one_run = added.iter().any(|word| trigger::without_ids(word) != *word);
+        let keeps_job = !is_letter && !is_for_one_run && !has_part(flag, RESTRAINING) && !deletes(flag);
+        diagnose::is_cured_by(self.said(), flag) || !self.is_of_code() && self.suggests(flag) && keeps_job
+    }
+
+    /// Whether the step's name says that it changes something, so that any flag may be what limits or aims it.
+    fn makes_changes(&self) -> bool {
+        let head = self.step.head();
+        let changes = Words::of([&*head]).intent() == Some(Intent::Changes) && !self.step.installs();
+        changes || changes_much(&head) || has_part(&head, "clean")
+    }
+
     /// Whether the step may start with `to` instead of `from`.
     fn takes_program(&self, from: &[String], to: &[String]) -> bool {
         let (old, new) = (Step::of_words(from), Step::of_words(to));
@@ -111,7 +127,7 @@ impl Failed<'_> {
             }
             Some(Mistake::Program { .. } | Mistake::Module { .. }) => is_same_tool || self.is_stand_in(&old, &new),
             Some(Mistake::Path { program, path }) if program.is_empty() => {
-                is_same_tool || is_typo(file_name(path), file_name(&last.text))
+                is_same_tool || is_near(file_name(path), file_name(&last.text))
             }
             Some(_) => false,
             None if is_same_tool => {
@@ -126,7 +142,8 @@ impl Failed<'_> {
         let tool = old.words.last().map_or("", |word| &word.text);
         let (Some(known), other) = (programs::find(tool), programs::find(new.program())) else {
             // Of a program without an entry, only the names can tell.
-            return is_typo(tool, new.name()) || new.checks() && (old.checks() || new.program().contains('/'));
+            let is_slip = tool.len() >= 4 && strsim::damerau_levenshtein(tool, new.name()) <= 1;
+            return is_slip || new.checks() && (old.checks() || new.program().contains('/'));
         };
         let shares = |role| other.is_some_and(|other| other.is(role) == known.is(role));
         match known.job {
@@ -159,12 +176,16 @@ impl Failed<'_> {
             parts.filter(|part| programs::is_in(part, RESTRAINING)).collect()
         };
         let is_as_restrained = restraints(&mut [from].into_iter()) == restraints(&mut to.iter().map(String::as_str));
-        let is_suggested = |new: &str| is_typo(from, new) || self.suggests(variable_name(new));
+        let is_suggested = |new: &str| self.suggests(variable_name(new)) && !changes_much(variable_name(new));
+        // `test:unit` runs only a part of what `test` was to run.
+        let is_narrower = |new: &str| has_part(from, "test tests") && is_variant(from, new) && new.len() > from.len();
+        let is_other_name =
+            |new: &str| is_as_restrained && is_variant(from, new) && !changes_much(from) && !changes_much(new);
         if !programs::is_flag(from) {
             return match to {
                 // An item of a list, such as a field to print.
                 [] => !self.step.words.iter().any(|word| word.text == from),
-                [new] => is_suggested(new) || is_as_restrained && is_variant(from, new),
+                [new] => is_near(from, new) || !is_narrower(new) && (is_suggested(new) || is_other_name(new)),
                 [.., last] => last == from,
             };
         }
@@ -174,12 +195,12 @@ impl Failed<'_> {
             return false;
         }
         match to {
-            // The flag may have been all that limited what is deleted.
-            [] => is_as_restrained && !has_part(&self.step.head(), DELETING),
+            [] => is_as_restrained && !self.makes_changes(),
             [new] => {
                 let is_harmless = self.step.is_viewer() || diagnose::forbids(self.error);
                 let takes_same_value = value.is_some() && !with_value;
-                is_typo(from, new) || is_as_restrained && (is_harmless || takes_same_value || is_suggested(new))
+                is_near(from, new)
+                    || is_as_restrained && !deletes(new) && (is_harmless || takes_same_value || is_suggested(new))
             }
             // The new value belongs to that one run.
             _ => false,
@@ -191,10 +212,11 @@ impl Failed<'_> {
         let [new] = to else { return to.is_empty() && self.step.is_viewer() };
         let new = Word::typed(new);
         let is_outside = |path: &str| path.starts_with(['/', '~']);
+        let only_reads = self.step.is_viewer() || self.step.checks();
         trigger::may_be_path(&new)
             && new.text != missing
             && (is_outside(missing) || !is_outside(&new.text))
-            && (is_same_file(missing, &new.text) || is_same_file(from, &new.text))
+            && [missing, from].into_iter().any(|old| is_same_file(old, &new.text, only_reads))
     }
 
     fn takes_variable(&self, name: &str) -> bool {
@@ -229,8 +251,10 @@ impl Failed<'_> {
     /// Whether running `first` supplies what the error says is missing.
     fn takes_preparation(&self, first: &Step) -> bool {
         let head = first.head();
-        let is_overruling =
-            first.args().iter().any(|word| overrules_as_flag(&word.text)) || has_part(&head, OVERRULING);
+        let is_overruling = first.args().iter().any(|word| overrules_as_flag(&word.text))
+            || has_part(&head, OVERRULING)
+            || first.is(Role::Elevator)
+            || deletes(&head);
         if is_overruling || first.is_viewer() || first.words.iter().any(|word| text::is_hash(&word.text)) {
             return false;
         }
@@ -253,7 +277,11 @@ impl Failed<'_> {
             Cause::Module => generates,
             Cause::Path => generates || first.installs() || first.makes().any(|made| self.error.contains(made)),
             Cause::Access if diagnose::is_unserved(self.error) => first.does_work() && first.says(STARTING),
-            Cause::Access => first.name() == "chmod" && first.operands().any(is_named),
+            // Any other mode opens the file to people who were kept out of it.
+            Cause::Access => {
+                let has_mode = first.args().iter().any(|word| word.text.ends_with("+x") || word.text == "755");
+                first.name() == "chmod" && has_mode && first.operands().any(is_named)
+            }
             _ => {
                 first.says(MENDING)
                     && self.said().any(diagnose::shows_mendable)
@@ -261,7 +289,9 @@ impl Failed<'_> {
             }
         };
         let is_suggested = head.contains(' ') && head != self.step.head() && self.suggests(&head);
-        supplies || is_suggested && first.operands().all(is_involved)
+        // A setting for the whole machine outlasts the failure, and is the user's to make.
+        let is_global = first.args().iter().any(|word| programs::is_in(&word.text, "--global --system"));
+        supplies || is_suggested && !is_global && first.operands().all(is_involved)
     }
 }
 
@@ -269,14 +299,25 @@ impl Failed<'_> {
 /// even suggest it, but it must not be taught.
 fn overrules(change: &Change) -> bool {
     match change {
-        Change::Flags { add: words } | Change::Word { to: words, .. } => words.iter().any(|it| overrules_as_flag(it)),
-        Change::Variable { set } => has_part(variable_name(set), OVERRULING),
+        Change::Flags { add: words } | Change::Word { to: words, .. } => {
+            words.iter().any(|it| overrules_as_flag(it) || exposes(it))
+        }
+        Change::Variable { set } => has_part(variable_name(set), OVERRULING) || stops_verifying(set) || exposes(set),
         _ => false,
     }
 }
 
+/// Whether a value, or the one in `name=value`, is a choice that an error which asks for some value has not made.
+fn exposes(word: &str) -> bool {
+    word.rsplit('=').next().is_some_and(|value| programs::is_in(value, EXPOSING))
+}
+
+fn stops_verifying(setting: &str) -> bool {
+    setting.split_once('=').is_some_and(|(name, value)| has_part(name, VERIFYING) && programs::is_in(value, OFF))
+}
+
 fn overrules_as_flag(word: &str) -> bool {
-    let switches_off = word.ends_with("=false") || word.ends_with("=off");
+    let switches_off = word.ends_with("=false") || word.ends_with("=off") || stops_verifying(word);
     programs::is_in(word, OVERRULING_FLAGS)
         || programs::is_flag(word) && (switches_off || has_part(variable_name(word), OVERRULING))
 }
@@ -311,21 +352,16 @@ pub fn names_flag(line: &str, flag: &str, may_be_short: bool) -> bool {
     programs::is_flag(flag) && mentions(line, flag) || name.is_some_and(is_word)
 }
 
-/// Whether the two differ by a slip of the keys, or only in their dashes. Short names are all that close.
-fn is_typo(a: &str, b: &str) -> bool {
-    let (a, b) = (a.trim_start_matches('-'), b.trim_start_matches('-'));
-    a.len().min(b.len()) >= 4 && strsim::damerau_levenshtein(a, b) <= 1 + usize::from(a.len().min(b.len()) >= 6)
-}
-
-/// Whether one name is the other with more after it, or with other punctuation: `lint` and `lint:js`.
+/// Whether one name is the other with more after it: `lint` and `lint:js`.
 fn is_variant(a: &str, b: &str) -> bool {
     let (a, b) = (conventions::parts(a), conventions::parts(b));
-    a.starts_with(&b) || b.starts_with(&a) || a.concat() == b.concat()
+    a.starts_with(&b) || b.starts_with(&a)
 }
 
 /// Whether two paths may well mean one file. Many folders have an `index.ts`, so a shared name is enough only if it is
-/// an unusual one. Otherwise one path must be the other with folders left out in one place.
-fn is_same_file(a: &str, b: &str) -> bool {
+/// an unusual one and the step `only_reads`: `prod/app-config.yml` is not to be applied in place of `dev/app-config.yml`.
+/// Otherwise one path must be the other with folders left out in one place.
+fn is_same_file(a: &str, b: &str, only_reads: bool) -> bool {
     fn stems(path: &str) -> Vec<&str> {
         let names = path.split('/').filter(|name| !matches!(*name, "" | "." | ".."));
         names.map(|name| name.rsplit_once('.').filter(|(stem, _)| !stem.is_empty()).map_or(name, |it| it.0)).collect()
@@ -336,8 +372,8 @@ fn is_same_file(a: &str, b: &str) -> bool {
     };
     let (a, b) = (stems(a), stems(b));
     let (Some((name, folder)), Some((other, other_folder))) = (a.split_last(), b.split_last()) else { return false };
-    let is_unusual = conventions::parts(name).len() > 1;
+    let is_unusual = only_reads && conventions::parts(name).len() > 1;
     is_within(&a, &b)
         || name == other && (is_unusual || is_within(&b, &a))
-        || folder == other_folder && is_typo(name, other)
+        || folder == other_folder && is_near(name, other)
 }

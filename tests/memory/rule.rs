@@ -103,6 +103,13 @@ fn overriding_a_safety_check_is_no_fix_even_if_the_error_suggests_it() {
         ("make install", "install: cannot create regular file '/usr/bin/a': Permission denied", "sudo make install"),
         ("terraform plan", "Error: the state is locked. Try \"-lock=false\"", "terraform plan -lock=false"),
         ("acme deploy", "error: the stack has drifted. Pass --stale-ok to deploy anyway", "acme deploy --stale-ok"),
+        ("acme up", "error: refusing to run without --confirm", "acme up --confirm"),
+        ("acme up", "error: no signature. --verify=0 turns this off", "acme up --verify=0"),
+        ("git fetch", "fatal: bad certificate, see GIT_SSL_VERIFY", "GIT_SSL_VERIFY=0 git fetch"),
+        ("git status", "fatal: dubious ownership. Call:\n\tgit config --global --add safe.directory /a", "git config --global --add safe.directory /a\ngit status"),
+        ("npm test", "sh: 1: jest: not found", "sudo npm install -g jest\nnpm test"),
+        ("./a.sh", "bash: ./a.sh: Permission denied", "chmod 777 ./a.sh\n./a.sh"),
+        ("cat a.pem", "cat: a.pem: Permission denied", "chmod a+r a.pem\ncat a.pem"),
     ]);
 }
 
@@ -125,7 +132,44 @@ fn doing_another_job_is_no_fix() {
         ("cat api/index.ts", "cat: api/index.ts: No such file or directory", "cat web/index.ts"),
         ("cat src/types.ts", "cat: src/types.ts: No such file or directory", "cat lib/src/net/types.ts"),
         ("rufff check a.py", "bash: rufff: command not found", "python3 check a.py"),
+        ("npm run lint", "npm error Missing script: \"lint\"", "npm run link"),
+        ("git commit -m a", "nothing added to commit (use \"git commit -a\")", "git commit -a -m a"),
+        ("cat logs/run1.txt", "cat: logs/run1.txt: No such file or directory", "cat logs/run2.txt"),
+        ("gh run view --log", "error: pass --job", "gh run view --log --job 123456"),
     ]);
+}
+
+#[test]
+fn deleting_or_shipping_more_is_no_fix() {
+    #[rustfmt::skip]
+    assert_no_fix(&[
+        ("npm run build", "npm error Missing script: \"build\"", "npm run build:deploy"),
+        ("npm run db", "npm error Missing script: \"db\"", "npm run db:drop"),
+        ("npm run deploy:staging", "npm error Missing script: \"deploy:staging\"", "npm run deploy"),
+        ("make deploy", "make: *** No rule to make target 'deploy'.  Stop.", "make deploy-prod"),
+        ("acme install a", "error: unknown command \"install\"\nDid you mean uninstall?", "acme uninstall a"),
+        ("acme deploy --env staging", "error: unknown flag: --env", "acme deploy"),
+        ("kubectl apply --ns dev -f a", "error: unknown flag: --ns", "kubectl apply -f a"),
+        ("git push -n origin a", "error: unknown switch `n'", "git push origin a"),
+        ("acme sync", "error: 3 files are in the way. Pass --delete", "acme sync --delete"),
+        ("acme up", "error: the schema differs. Pass --drop-tables", "acme up --drop-tables"),
+        ("acme up", "error: the schema differs. Run `acme wipe` to start again", "acme wipe\nacme up"),
+        ("acme up", "error: drift. Run `acme recreate`. All data will be lost", "acme recreate\nacme up"),
+        ("acme up", "error: a is running: use docker kill", "docker kill a\nacme up"),
+        ("acme push", "error: ACME_ENV is not set", "ACME_ENV=production acme push"),
+        ("npm publish", "npm error 402 Pay for private packages, or use --access=public", "npm publish --access=public"),
+        ("acme apply dev/app-config.yml", "open dev/app-config.yml: no such file or directory", "acme apply prod/app-config.yml"),
+    ]);
+}
+
+#[test]
+fn a_real_wildcard_that_matched_nothing_is_not_said_to_need_quotes() {
+    for command in ["git rm", "git add", "npx prettier --check"] {
+        let mut world = World::bare();
+        let after = world.ran(&format!("{command} docs/*.rst"), 1, "zsh: no matches found: docs/*.rst").1;
+        world.next_session();
+        assert_eq!(after.text() + &world.told(&format!("{command} docs/*.md")), "", "{command}");
+    }
 }
 
 #[test]
@@ -143,6 +187,7 @@ fn doing_less_is_no_fix() {
         ("cargo clippy --all-targets", "error: could not compile `a` (lib test)", "cargo clippy"),
         ("go test -race ./...", "--- FAIL: TestA", "go test ./..."),
         ("go test ./...", "--- FAIL: TestA", "go test -short ./..."),
+        ("npm run test", "npm error Missing script: \"test\"\nDid you mean npm run test:unit", "npm run test:unit"),
         ("pytest", "Killed", "pytest --lf"),
         ("eslint .", "✖ 3 problems (1 error, 2 warnings)", "eslint . --quiet"),
     ]);
@@ -340,4 +385,20 @@ fn a_change_to_the_tools_code_counts_whoever_made_it() {
     world.write("internal/flags.go", "package internal\n");
     world.next_session();
     assert_eq!((world.told(line), &world.only_entry()["state"]), (String::new(), &json!("retired")));
+}
+
+#[test]
+fn quotes_that_the_model_was_shown_with_its_line_are_not_repeated() {
+    let mut world = World::new();
+    world.set_env("SHELL", "/bin/zsh");
+    for (line, word) in [("rg x --glob=*.go", "--glob=*.go"), ("find . -name *.go", "*.go")] {
+        for _ in 0..2 {
+            let (before, after) = world.ran(line, 1, &format!("(eval):1: no matches found: {word}"));
+            let told = before.text() + &after.text();
+            assert!(told.contains("With quotes it is") && !told.contains("LEARNED"), "{told}");
+            world.next_session();
+        }
+    }
+    world.settings("[rewrite]\nzsh = false");
+    assert_contains(&world.told("rg y --glob=*.rs"), &["LEARNED", "Quote it"]);
 }

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use super::{Explanation, Suspect};
 use crate::diagnose::{Cause, ErrorMatch};
+use crate::memory::blame;
 use crate::programs::{self, Role};
 use crate::shell::Token;
 
@@ -52,17 +53,9 @@ fn path_in(word: &Token) -> Option<&str> {
     Some(path).filter(|path| word.literal && !path.is_empty() && !path.starts_with(['/', '~']))
 }
 
-/// Whether the error has the path, as it was typed or as it is seen from `dir`, at the start of a word.
+/// Whether the error has the path, as it was typed or as it is seen from `dir`. What starts the line is only who speaks.
 fn names(error: &str, path: &str, dir: &Path) -> bool {
-    let is_edge = |c: char| c.is_whitespace() || ":'\"`‘’".contains(c);
     let full = crate::paths::normalize(&dir.join(path));
-    [path.trim_end_matches('/'), &full.to_string_lossy()].into_iter().any(|path| {
-        error.match_indices(path).any(|(at, _)| {
-            let (before, after) = (&error[..at], &error[at + path.len()..]);
-            let is_prose = before.ends_with(' ') && after.starts_with(' ') && path.chars().all(char::is_alphabetic);
-            !is_prose
-                && before.ends_with(is_edge)
-                && (after.is_empty() || after.starts_with(is_edge) || after.starts_with('/'))
-        })
-    })
+    let is_named = |path: &str| blame::namings(error, path).any(|(before, _)| !before.is_empty());
+    is_named(path.trim_end_matches('/')) || is_named(&full.to_string_lossy())
 }

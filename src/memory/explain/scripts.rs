@@ -4,8 +4,8 @@ use std::path::Path;
 
 use super::{Explanation, Suspect};
 use crate::diagnose::{Cause, ErrorMatch};
+use crate::memory::names::{changes_much, is_near};
 use crate::memory::scripts;
-use crate::programs::intent::{Intent, Words};
 use crate::shell::{self, Token};
 use crate::text;
 
@@ -23,9 +23,6 @@ const ELSEWHERE: &[&str] = &[
 
 /// Flags that give it the folder to work in.
 const FOLDER: [&str; 3] = ["--dir", "--directory", "--cd"];
-
-/// Different names for one job, without their separators.
-const SYNONYMS: [&[&str]; 2] = [&["fmt", "format"], &["typecheck", "checktypes", "types", "tsc"]];
 
 pub(super) fn near_name(suspect: &Suspect, error: &ErrorMatch) -> Option<Explanation> {
     let runner = suspect.known().filter(|_| matches!(error.cause, Cause::Usage | Cause::Setup))?;
@@ -67,30 +64,4 @@ pub(super) fn near_name(suspect: &Suspect, error: &ErrorMatch) -> Option<Explana
     let listed: Vec<_> = names.iter().filter(|name| is_part(name) || near.contains(name)).collect();
     let listed = text::some_of(listed.iter().map(|name| format!("`{name}`")));
     (!listed.is_empty()).then(|| Explanation { why: format!("{lacks}. It has {listed}."), command: None })
-}
-
-/// Whether a name says that it ships or deletes something. A guess at such a one is not worth its risk.
-fn changes_much(name: &str) -> bool {
-    let words = Words::of([name]);
-    words.ships() || words.has("publish release reset") || words.intent() == Some(Intent::Deletes)
-}
-
-/// Whether two names differ only in their separators, their case, the order of their words or a slip of the keys.
-fn is_near(typed: &str, name: &str) -> bool {
-    let [mut typed, mut name] = [typed, name].map(|it| Words::of([it]).0);
-    let (a, b) = (typed.concat(), name.concat());
-    let sorted = |text: &str| {
-        let mut letters: Vec<_> = text.chars().collect();
-        letters.sort_unstable();
-        letters
-    };
-    // Another letter makes another word of a short one, as in `lint` and `link`. So does one in front: `unit`, `junit`.
-    let is_slip = strsim::damerau_levenshtein(&a, &b) == 1
-        && a.len().max(b.len()) >= 4
-        && (a.len() != b.len() || a.len() >= 8 || sorted(&a) == sorted(&b))
-        && a.chars().next() == b.chars().next()
-        && a.matches(char::is_numeric).eq(b.matches(char::is_numeric));
-    typed.sort();
-    name.sort();
-    a == b || typed == name || is_slip || SYNONYMS.iter().any(|names| names.contains(&&*a) && names.contains(&&*b))
 }

@@ -2,6 +2,8 @@
 //!
 //! Each list is written as for [`is_in`](crate::programs::is_in).
 
+use crate::programs::intent::Words;
+
 /// Subcommands that are followed by the name of what they run: `npm run lint`.
 pub const RUNNING: &str = "compose dlx exec run run-script x";
 
@@ -30,8 +32,9 @@ pub const STARTING: &str = "start up";
 pub const PREPARING: &str = "chmod clean fetch init login migrate mkdir pull trust update";
 
 /// Parts of a flag, variable or subcommand that overrules a check, or gives up, instead of satisfying it.
-pub const OVERRULING: &str = "abort accept admin allow approve break bypass dangerously disable discard force ignore \
-    insecure no override overwrite quit reset skip snapshot snapshots trust unauthorized unsafe without yes";
+pub const OVERRULING: &str = "abort accept admin allow approve break bypass confirm dangerously disable discard force \
+    ignore insecure kill no override overwrite quit reset skip snapshot snapshots taint trust unauthorized unsafe \
+    without yes";
 
 /// Short flags that usually do the same.
 pub const OVERRULING_FLAGS: &str = "-D -f -k -y";
@@ -40,8 +43,12 @@ pub const OVERRULING_FLAGS: &str = "-D -f -k -y";
 pub const RESTRAINING: &str =
     "check clobber draft dry dryrun ff fix frozen immutable interactive lease locked noop preview simulate watch write";
 
-/// Parts of a program, subcommand or script that deletes things.
-pub const DELETING: &str = "clean delete destroy drop prune purge remove rm uninstall";
+/// Parts of a flag or variable that overrules a check when it is set to one of [`OFF`]: `GIT_SSL_VERIFY=0`.
+pub const VERIFYING: &str = "check checks hooks lock ssl strict tls validate validation verify";
+pub const OFF: &str = "0 false never no none off";
+
+/// Values that send a command's work out into the world.
+pub const EXPOSING: &str = "live prod production public";
 
 /// Parts of a flag or variable that only makes a program say more. Errors suggest these, but they cure nothing.
 pub const EXPLAINING: &str = "backtrace debug explain help info log loglevel scan stacktrace trace traceback verbose";
@@ -50,16 +57,7 @@ pub const EXPLAINING: &str = "backtrace debug explain help info log loglevel sca
 pub fn parts(name: &str) -> Vec<String> {
     // Java's tools put `-D` before the name of a property.
     let name = name.strip_prefix("-D").filter(|rest| rest.len() > 2).unwrap_or(name);
-    let mut spaced = String::new();
-    let mut follows_lower_case = false;
-    for c in name.chars() {
-        if follows_lower_case && c.is_uppercase() {
-            spaced.push(' ');
-        }
-        spaced.push(if c.is_alphanumeric() { c.to_ascii_lowercase() } else { ' ' });
-        follows_lower_case = c.is_lowercase();
-    }
-    spaced.split_whitespace().map(str::to_owned).collect()
+    Words::of([name]).0
 }
 
 /// Whether one of the [`parts`] of `name` is in `list`.
