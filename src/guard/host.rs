@@ -8,7 +8,7 @@ use crate::git::Head;
 use crate::git::runner::Git;
 use crate::model::effect::git::GitAction;
 use crate::shell::{FileKind, GitCall, GitQuery, Host, Invocation};
-use crate::workspace::{Classifier, Protected};
+use crate::workspace::{Classifier, Protected, places};
 use crate::{paths, secrets, text};
 
 /// Stands for a starting directory that is not known.
@@ -61,7 +61,8 @@ impl Host for Disk<'_> {
 
     fn is_system(&mut self, dir: &Path) -> bool {
         let dir = paths::resolve(dir);
-        dir.parent().is_none() || self.classifier.protection(&dir) == Some(Protected::System)
+        let is_above_home = self.cx.workspace.home.as_ref().is_some_and(|home| places::is_inside(home, &dir));
+        is_above_home && places::is_system(&dir) || self.classifier.protection(&dir) == Some(Protected::System)
     }
 
     fn size(&mut self, path: &Path) -> Option<u64> {

@@ -8,6 +8,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::entry::{Claim, RunKey};
+use crate::paths;
 use crate::sys::{Nanos, clock};
 
 /// A call that has not ended after this long was declined or killed, unless it runs in the background.
@@ -83,7 +84,8 @@ impl OpenCall {
 
     /// Whether it is running, and is known to change `path` or a folder above it.
     pub fn names(&self, path: &Path) -> bool {
-        self.ended.is_none() && self.named.iter().any(|named| path.starts_with(named))
+        let path = paths::tidy(path);
+        self.ended.is_none() && self.named.iter().any(|named| paths::is_within(&path, named.as_ref()))
     }
 
     pub fn brings_in(&self, path: &Path) -> bool {

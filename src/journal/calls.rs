@@ -131,7 +131,8 @@ fn begin(
             journal.look(Request { named: &named, ..Request::to(if has_walked { Depth::Named } else { depth }) })?;
             journal.batch.add(cx.run_id, &root, Happening::Call(start.clone()));
             let (summary, now) = (&mut journal.tree.summary, clock::now_nanos());
-            let stored = |paths: &[PathBuf]| paths.iter().take(MAX_NAMED).map(OsString::from).collect();
+            let stored =
+                |all: &[PathBuf]| all.iter().take(MAX_NAMED).map(|it| OsString::from(&*paths::tidy(it))).collect();
             summary.calls.abandon(now, |_| false);
             summary.calls.begin(OpenCall {
                 id,

@@ -1,5 +1,8 @@
 //! Which paths the journal follows.
 
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use super::entry::Exemption;
@@ -17,6 +20,8 @@ pub struct Coverage<'a> {
     pub classifier: Classifier<'a>,
     settings: &'a Settings,
     dirs: &'a Dirs,
+    /// What has been found of the folders above named paths, which thousands of those may share.
+    above_named: RefCell<HashMap<OsString, Option<Exemption>>>,
 }
 
 /// What can be said of a path without starting git.
@@ -29,7 +34,7 @@ enum Verdict {
 
 impl<'a> Coverage<'a> {
     pub fn new(workspace: &'a Workspace, settings: &'a Settings, dirs: &'a Dirs) -> Self {
-        Self { workspace, classifier: Classifier::new(workspace, &[]), settings, dirs }
+        Self { workspace, classifier: Classifier::new(workspace, &[]), settings, dirs, above_named: RefCell::default() }
     }
 
     /// Whether the worktree may be walked. A home folder, the system and the folders above them may not.
@@ -69,9 +74,14 @@ impl<'a> Coverage<'a> {
             return Some(Exemption::Cache);
         }
         let below_root = path.ancestors().take_while(|above| !root.starts_with(above));
-        below_root.enumerate().find_map(|(height, above)| match self.judge(above, height > 0) {
+        let exemption = |path: &Path, is_folder| match self.judge(path, is_folder) {
             Verdict::Exempt(why) if why != Exemption::Output => Some(why),
             _ => None,
+        };
+        let mut known = self.above_named.borrow_mut();
+        below_root.enumerate().find_map(|(height, above)| match height {
+            0 => exemption(above, false),
+            _ => *known.entry(above.into()).or_insert_with(|| exemption(above, true)),
         })
     }
 

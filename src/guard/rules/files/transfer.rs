@@ -181,6 +181,11 @@ impl OneTransfer<'_, '_> {
             }
             return;
         }
+        let is_copied_again = self.transfer.kind == TransferKind::Copy
+            && matches!(&existing, Found::Copy(origin) if Some(origin.as_path()) == from);
+        if is_copied_again && self.judge.forecast.moved_into(to).is_empty() {
+            return;
+        }
         if existing.is_nothing() {
             return destroy(
                 self.judge,
