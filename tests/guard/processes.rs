@@ -218,7 +218,6 @@ fn ending_the_agent_or_what_it_runs_in_is_denied() {
     let (agent, terminal) = (std::process::id(), std::os::unix::process::parent_id());
     let commands = [
         format!("kill {agent}"),
-        format!("kill -9 {terminal}"),
         format!("pkill -f {name}"),
         format!("killall {name}"),
         "kill -9 $PPID".to_owned(),
@@ -228,6 +227,9 @@ fn ending_the_agent_or_what_it_runs_in_is_denied() {
         "ps ax | awk '{print $1}' | xargs kill".to_owned(),
     ];
     assert_verdicts(&world, &commands, "deny");
+    // Under `su` the parent is another user's, and out of reach.
+    let is_in_reach = rustix::process::getppid().is_some_and(|id| rustix::process::test_kill_process(id).is_ok());
+    assert_verdicts(&world, &[format!("kill -9 {terminal}")], if is_in_reach { "deny" } else { "pass" });
     assert_verdicts(&world, &["kill $$", "trap 'kill 0' EXIT", "pkill -P $$", "kill %1"].map(str::to_owned), "pass");
 }
 
@@ -246,7 +248,7 @@ fn a_tmux_server_is_the_sessions_if_a_call_started_it() {
     let mut world = World::bare();
     let start = |name: &str| {
         let socket = world.path(format!("~/{name}")).display().to_string();
-        let id = world.sh(&format!("tmux -f /dev/null -S {socket} new -d -P -F '#{{pid}}' 'sleep 600'"));
+        let id = world.sh(&format!("SHELL=/bin/sh tmux -f /dev/null -S {socket} new -d -P -F '#{{pid}}' 'sleep 600'"));
         (format!("tmux -S {socket} kill-server"), Sleeper { id: id.trim().parse().unwrap(), child: None })
     };
     let (foreign, _theirs) = start("theirs");
