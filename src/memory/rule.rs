@@ -133,6 +133,10 @@ impl Failed<'_> {
             None if is_same_tool => {
                 self.lacks_environment() || self.cause == Cause::Access && self.error.contains(&tool.text)
             }
+            // The project's own script for its tests knows where its modules are.
+            None if self.cause == Cause::Module && Job::of(&old.words) == Some(Job::Test) && is_own_runner(&new) => {
+                true
+            }
             None => !self.is_of_code() && self.said().any(|line| diagnose::recommends(line, &last.text)),
         }
     }
@@ -320,6 +324,14 @@ fn overrules_as_flag(word: &str) -> bool {
     let switches_off = word.ends_with("=false") || word.ends_with("=off") || stops_verifying(word);
     programs::is_in(word, OVERRULING_FLAGS)
         || programs::is_flag(word) && (switches_off || has_part(variable_name(word), OVERRULING))
+}
+
+/// Whether the step is a script of the project's that runs tests: `bin/test`, `./run-tests.sh`.
+fn is_own_runner(step: &Step) -> bool {
+    let is_in_project = step.program().contains('/') && !step.program().starts_with(['/', '~']);
+    is_in_project
+        && programs::find(step.program()).is_none_or(|known| known.job.is_none())
+        && step.name().contains("test")
 }
 
 /// Whether the step is a wrapper that still waits for its command: `mise exec node`.

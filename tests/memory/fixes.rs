@@ -11,6 +11,7 @@ fn the_smallest_difference_carries_over_to_other_arguments() {
     #[rustfmt::skip]
     let cases = [
         ("pytezt a.py", NO_RUNNER, "bin/test a.py", "pytezt b.py", "bin/test b.py"),
+        ("pytest a.py", "ModuleNotFoundError: No module named 'app'", "bin/test a.py", "pytest b.py", "bin/test b.py"),
         ("pytezt -x a.py", NO_RUNNER, "uv run pytezt a.py", "pytezt -q b.py", "uv run pytezt -q b.py"),
         ("pytezt a.py", NO_RUNNER, ". .venv/bin/activate && pytezt a.py", "pytezt b.py", ". .venv/bin/activate && pytezt b.py"),
         ("pytezt", NO_RUNNER, "python3 -m pytezt", "pytezt b.py", "python3 -m pytezt b.py"),
