@@ -25,6 +25,12 @@ pub fn read_existing(path: &Path) -> anyhow::Result<String> {
     text.with_context(|| format!("there is no file {}", path.display()))
 }
 
+/// Whether `word` is somewhere in `text` with no character beside it that `continues` a word.
+pub fn has_whole(text: &str, word: &str, continues: fn(char) -> bool) -> bool {
+    let is_whole = |at: usize| !text[..at].ends_with(continues) && !text[at + word.len()..].starts_with(continues);
+    !word.is_empty() && text.match_indices(word).any(|(at, _)| is_whole(at))
+}
+
 /// The longest start of `text` that fits in `max` bytes.
 pub fn head(text: &str, max: usize) -> &str {
     &text[..text.floor_char_boundary(max)]

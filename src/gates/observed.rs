@@ -128,10 +128,7 @@ pub fn covers(whole: &str, part: &str) -> bool {
 
 /// Whether `word` is in `text`, and not as a part of a longer run of letters and digits.
 pub fn mentions(text: &str, word: &str) -> bool {
-    let stands_alone = |(at, _): (usize, &str)| {
-        !text[..at].ends_with(char::is_alphanumeric) && !text[at + word.len()..].starts_with(char::is_alphanumeric)
-    };
-    !word.is_empty() && text.match_indices(word).any(stands_alone)
+    crate::text::has_whole(text, word, char::is_alphanumeric)
 }
 
 #[cfg(test)]

@@ -348,9 +348,7 @@ fn launches(launcher: &Step, program: &str) -> bool {
 
 /// Whether `line` has `text` as a whole word, flag or name.
 pub fn mentions(line: &str, text: &str) -> bool {
-    let is_inside = |c: char| c.is_alphanumeric() || matches!(c, '-' | '_');
-    let is_whole = |at: usize| !line[..at].ends_with(is_inside) && !line[at + text.len()..].starts_with(is_inside);
-    !text.is_empty() && line.match_indices(text).any(|(at, _)| is_whole(at))
+    text::has_whole(line, text, |c| c.is_alphanumeric() || matches!(c, '-' | '_'))
 }
 
 /// Whether `line` names `flag`, as it is typed or, for a long one, as a word of the sentence. If `may_be_short`, the
